@@ -5,7 +5,7 @@ model-common := $(call objects,$(wildcard selftests/vm/models/*.c))
 test-programs += $(addprefix build/models/,$(model-families)) build/firmware
 tidy-flags += -Iselftests/vm/models
 
-build/obj/selftests/vm/%.o: ALL_CFLAGS += -Iselftests/vm/models -fno-strict-aliasing
+build/obj/selftests/vm/%.o: ALL_CFLAGS += -Iselftests/vm/models -fno-strict-aliasing -Wno-missing-field-initializers
 
 $(foreach family,$(model-families),$(eval build/models/$(family): \
 	$(call objects,$(wildcard selftests/vm/models/$(family)/*.c))))
