@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes text safe to show. */
+#include <json.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "tool.h"
+
+void *must(void *allocated)
+{
+	if (!allocated)
+		errx(1, "out of memory");
+	return allocated;
+}
+
+/* Output is UTF-8 whatever the user's locale. */
+static locale_t utf8_locale(void)
+{
+	static __thread locale_t locale;
+
+	if (!locale)
+		locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	return locale;
+}
+
+/* These reorder the text around them. */
+static bool is_bidi_control(wchar_t c)
+{
+	return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+/* Gives the bytes and columns of the first character, and whether it may be shown. */
+static bool measure_character(const char *text, size_t *bytes, int *columns)
+{
+	locale_t previous;
+	bool printable;
+	size_t length;
+	wchar_t c = 0;
+
+	*bytes = 1;
+	*columns = 1;
+	if (!(*text & 0x80))
+		return *text >= ' ' && *text != 0x7f;
+
+	previous = uselocale(utf8_locale());
+	length = mbrtowc(&c, text, strnlen(text, 4), &(mbstate_t){});
+	printable = length <= 4 && iswprint(c) && !is_bidi_control(c);
+	if (length <= 4)
+		*bytes = length;
+	if (printable)
+		*columns = wcwidth(c);
+	uselocale(previous);
+	return printable;
+}
+
+/* Returns the columns that are left of @room. */
+static int copy_safely(char *buffer, size_t size, const char *text, int room)
+{
+	size_t used = 0, bytes;
+	int columns;
+
+	for (; *text; text += bytes) {
+		bool printable = measure_character(text, &bytes, &columns);
+		size_t length = printable ? bytes : 1;
+
+		if (used + length >= size || columns > room)
+			break;
+		memcpy(buffer + used, printable ? text : "?", length);
+		used += length;
+		room -= columns;
+	}
+	buffer[used] = '\0';
+	return room;
+}
+
+char *safe_text(char *buffer, size_t size, const char *text)
+{
+	copy_safely(buffer, size, text, INT32_MAX);
+	return buffer;
+}
+
+char *fit_text(char *buffer, size_t size, const char *text, int columns)
+{
+	int room = copy_safely(buffer, size, text, columns);
+	size_t used = strlen(buffer);
+
+	snprintf(buffer + used, size - used, "%*s", room > 0 ? room : 0, "");
+	return buffer;
+}
+
+static char *safe_copy(const char *text)
+{
+	size_t size = strlen(text) + 1;
+
+	return safe_text(must(malloc(size)), size, text);
+}
+
+void put_csv_text(FILE *file, const char *text)
+{
+	char *safe = safe_copy(text);
+	bool formula = *safe && strchr("=+-@", safe[strspn(safe, " ")] ?: ' ');
+	bool quoted = formula || strpbrk(safe, "\",;");
+
+	if (quoted)
+		fputs(formula ? "\"'" : "\"", file);
+	for (const char *c = safe; *c; c++) {
+		if (*c == '"')
+			fputc('"', file);
+		fputc(*c, file);
+	}
+	if (quoted)
+		fputc('"', file);
+	free(safe);
+}
+
+struct json_object *json_text(const char *text)
+{
+	char *safe = safe_copy(text);
+	struct json_object *object = must(json_object_new_string(safe));
+
+	free(safe);
+	return object;
+}
+
+struct json_object *json_number(double value, int decimals)
+{
+	char text[64];
+
+	if (!isfinite(value))
+		return NULL;
+	if (!decimals)
+		return must(json_object_new_int64(llround(value)));
+	snprintf(text, sizeof(text), "%.*f", decimals, value);
+	return must(json_object_new_double_s(value, text));
+}
+
+char *format_bytes(char buffer[static 16], double bytes)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+	size_t unit = 0;
+
+	if (isnan(bytes))
+		return strcpy(buffer, "-");
+	for (; bytes >= 1023.5 && unit < ARRAY_SIZE(units) - 1; unit++)
+		bytes /= 1024;
+	snprintf(buffer, 16, "%.*f %s", unit && bytes < 99.95, bytes, units[unit]);
+	return buffer;
+}
+
+bool use_colour(FILE *file)
+{
+	const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
+
+	return !(refusal && *refusal) && terminal && *terminal && strcmp(terminal, "dumb") != 0 &&
+	       isatty(fileno(file));
+}
