@@ -3,47 +3,66 @@
 #include <libdrm/i915_drm.h>
 #include <stddef.h>
 
+#include "intel/batch.h"
 #include "load.h"
 
-static const char *const engines[] = { "rcs", "bcs", "vcs", "vecs", NULL };
-static const uint64_t rings[] = { I915_EXEC_RENDER, I915_EXEC_BLT, I915_EXEC_BSD, I915_EXEC_VEBOX };
+#define VCS0 (I915_EXEC_BSD | I915_EXEC_BSD_RING1)
+#define VCS1 (I915_EXEC_BSD | I915_EXEC_BSD_RING2)
 
-static uint64_t ring;
-static uint32_t batch, targets[MAX_IN_FLIGHT];
+/* The last two are render jobs that spend their time waiting. */
+static const char *const engines[] = {
+	"rcs", "bcs", "vcs", "vecs", "vcs1", "rcs-wait", "rcs-semaphore", NULL
+};
 
-static uint32_t create(uint64_t size)
-{
-	struct drm_i915_gem_create object = { .size = size };
+static const struct target {
+	uint64_t ring;
+	uint32_t waits;
+} targets[] = {
+	{ I915_EXEC_RENDER, 0 }, { I915_EXEC_BLT, 0 }, { VCS0, 0 }, { I915_EXEC_VEBOX, 0 },
+	{ VCS1, 0 }, { I915_EXEC_RENDER, RING_WAIT_EVENT }, { I915_EXEC_RENDER, RING_WAIT_SEMAPHORE },
+}, *target;
 
-	call(DRM_IOCTL_I915_GEM_CREATE, &object);
-	return object.handle;
-}
+static struct slot {
+	uint32_t handle;
+	uint64_t us;
+} slots[MAX_IN_FLIGHT];
 
 static void prepare(int engine)
 {
-	ring = rings[engine];
-	batch = create(JOB_SPAN);
+	target = &targets[engine];
+}
+
+static void write_batch(struct slot *slot, uint64_t us)
+{
+	struct batch batch = batch_for(us, target->waits);
+	struct drm_i915_gem_create object = { .size = 4096 };
+
+	if (!slot->handle) {
+		call(DRM_IOCTL_I915_GEM_CREATE, &object);
+		slot->handle = object.handle;
+	}
+	call(DRM_IOCTL_I915_GEM_PWRITE, &(struct drm_i915_gem_pwrite){
+		.handle = slot->handle, .size = sizeof(batch), .data_ptr = (uintptr_t)&batch });
+	slot->us = us;
 }
 
 static void submit(int slot, uint64_t us)
 {
-	struct drm_i915_gem_exec_object2 objects[] = {
-		{ .handle = targets[slot] ?: create(4096), .flags = EXEC_OBJECT_WRITE },
-		{ .handle = batch, .offset = JOB_BASE,
-		  .flags = EXEC_OBJECT_PINNED | EXEC_OBJECT_SUPPORTS_48B_ADDRESS },
-	};
+	struct drm_i915_gem_exec_object2 object = {};
 	struct drm_i915_gem_execbuffer2 job = {
-		.buffers_ptr = (uintptr_t)objects, .buffer_count = 2,
-		.batch_start_offset = job_offset(us), .batch_len = 8, .flags = ring,
+		.buffers_ptr = (uintptr_t)&object, .buffer_count = 1,
+		.batch_len = sizeof(struct batch), .flags = target->ring,
 	};
 
-	targets[slot] = objects[0].handle;
+	if (!slots[slot].handle || slots[slot].us != us)
+		write_batch(&slots[slot], us);
+	object.handle = slots[slot].handle;
 	call(DRM_IOCTL_I915_GEM_EXECBUFFER2, &job);
 }
 
 static void wait_for(int slot)
 {
-	struct drm_i915_gem_wait wait = { .bo_handle = targets[slot], .timeout_ns = -1 };
+	struct drm_i915_gem_wait wait = { .bo_handle = slots[slot].handle, .timeout_ns = -1 };
 
 	call(DRM_IOCTL_I915_GEM_WAIT, &wait);
 }
