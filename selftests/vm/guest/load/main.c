@@ -36,7 +36,7 @@ void call_named(const char *name, unsigned long request, void *argument)
 static const struct driver *open_node(const char *path)
 {
 	static const struct driver *const drivers[] = {
-		&amdgpu_driver, &i915_driver, NULL,
+		&amdgpu_driver, &i915_driver, &xe_driver, NULL,
 	};
 	char name[32] = "";
 

@@ -28,9 +28,9 @@ enum {
 #define CSB_FIRST_WORD		0x10
 #define GEN12_NO_CONTEXT	0x7ff
 
-static uint32_t *image(const struct engine *engine)
+static uint32_t *image(uint64_t descriptor)
 {
-	return ggtt((engine->port[0] & CONTEXT_ADDRESS) + 4096);
+	return ggtt((descriptor & CONTEXT_ADDRESS) + 4096);
 }
 
 static uint32_t gen12_context_id(uint64_t descriptor)
@@ -57,23 +57,34 @@ static void report_switch(struct engine *engine, uint64_t from, uint32_t status)
 	platform->interrupt(engine, CONTEXT_SWITCH_INTERRUPT);
 }
 
+bool context_has_work(uint64_t descriptor)
+{
+	return image(descriptor)[CTX_HEAD] != image(descriptor)[CTX_TAIL];
+}
+
+/* Saves the context in port 0, and loads this one, if any. */
+void engine_switch_context(struct engine *engine, uint64_t descriptor)
+{
+	const uint32_t *context = image(descriptor);
+
+	if (engine->port[0])
+		image(engine->port[0])[CTX_HEAD] = engine->head;
+	engine->port[0] = descriptor;
+	if (!descriptor)
+		return;
+	engine->head = context[CTX_HEAD] & 0x1ffffc;
+	engine->tail = context[CTX_TAIL] & 0x1ffff8;
+	engine->start = context[CTX_START];
+	engine->control = context[CTX_CTL];
+	engine->page_tables = (uint64_t)context[CTX_PDP0_UDW] << 32 | context[CTX_PDP0_LDW];
+}
+
 static void switch_to(struct engine *engine, uint64_t first, uint64_t second, uint32_t status)
 {
 	uint64_t from = engine->port[0];
 
-	if (from)
-		image(engine)[CTX_HEAD] = engine->head;
-	engine->port[0] = first;
+	engine_switch_context(engine, first);
 	engine->port[1] = second;
-	if (first) {
-		const uint32_t *context = image(engine);
-
-		engine->head = context[CTX_HEAD] & 0x1ffffc;
-		engine->tail = context[CTX_TAIL] & 0x1ffff8;
-		engine->start = context[CTX_START];
-		engine->control = context[CTX_CTL];
-		engine->page_tables = (uint64_t)context[CTX_PDP0_UDW] << 32 | context[CTX_PDP0_LDW];
-	}
 	report_switch(engine, from, status);
 }
 

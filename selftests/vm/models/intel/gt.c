@@ -7,7 +7,6 @@
 
 enum {
 	SC_INSTDONE = 0x7100,
-	GUC_STATUS = 0xc000,
 	FORCEWAKE = 0xa18c,
 	GTFIFOCTL = 0x120008,
 	GT_GFX_RC6 = 0x138108,
@@ -15,6 +14,8 @@ enum {
 };
 
 #define GMCH_CTRL	0x50
+#define GRDOM_FULL	(1 << 0)
+#define GEN11_GRDOM_GUC	(1 << 3)
 #define MODE_IDLE	(1 << 9)
 #define RC6_UNIT_NS	1280
 
@@ -50,7 +51,9 @@ bool gt_awake(void)
 void gt_run(void)
 {
 	for_each_engine(engine) {
-		if (platform->gen >= 8)
+		if (guc_running())
+			guc_run(engine);
+		else if (platform->gen >= 8)
 			execlists_run(engine);
 		else
 			while (!engine_in_job(engine) && engine->head != engine->tail)
@@ -161,8 +164,10 @@ static bool write_engine(struct engine *engine, uint32_t reg, uint32_t value)
 static void reset_engines(uint32_t domains)
 {
 	truth[RESETS]++;
+	if (domains & (GRDOM_FULL | GEN11_GRDOM_GUC))
+		guc_reset();
 	for_each_engine(engine) {
-		if (!(domains & (1 | engine->reset_bit)))
+		if (!(domains & (GRDOM_FULL | engine->reset_bit)))
 			continue;
 		job_cancel(engine - platform->engines);
 		engine->port[0] = 0;
@@ -195,7 +200,7 @@ void gt_power_on(const struct platform *chip_platform)
 	gt_registers = (uint32_t *)served->bars[0].memory;
 	/* A page table of 8 MB or 2 MB, and no stolen memory. */
 	*(uint16_t *)&config[GMCH_CTRL] = platform->gen >= 8 ? 3 << 6 : 2 << 8;
-	REG(GUC_STATUS) = 1;					/* in reset */
+	guc_reset();
 	REG(RP_STATE_CAP) = 7 << 16 | 7 << 8 | 23;		/* 350 to 1150 MHz */
 	if (platform->gen >= 8)
 		for_each_engine(engine)

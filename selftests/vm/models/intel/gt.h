@@ -26,6 +26,7 @@ enum {
 	GDRST = 0x941c,
 	RPNSWREQ = 0xa008,
 	RC_CONTROL = 0xa090,
+	GUC_STATUS = 0xc000,
 	RP_STATE_CAP = 0x145998,
 };
 
@@ -42,6 +43,7 @@ struct engine {
 	uint32_t reset_bit;		/* in GDRST */
 	int well;
 	uint32_t irq_bank, irq_bit;
+	uint32_t class, instance, logical_instance;	/* from Gen11 */
 
 	uint32_t start, control, head, tail;	/* the ring that is loaded */
 	uint32_t waits;
@@ -51,9 +53,9 @@ struct engine {
 	bool preempt;
 };
 
-#define ENGINE(registers, page, reset, power_well, bank, bit) {			\
+#define ENGINE(registers, page, reset, power_well, bank, bit, ...) {		\
 	.base = registers, .status_page = page, .reset_bit = reset,		\
-	.well = power_well, .irq_bank = bank, .irq_bit = bit,			\
+	.well = power_well, .irq_bank = bank, .irq_bit = bit, __VA_ARGS__	\
 }
 
 struct platform {
@@ -103,7 +105,16 @@ void engine_execute_command(struct engine *engine);
 void display_fuse_off(void);
 bool display_write(uint32_t offset, uint32_t value);
 
+bool context_has_work(uint64_t descriptor);
+void engine_switch_context(struct engine *engine, uint64_t descriptor);
 void execlists_run(struct engine *engine);
 bool execlists_write(struct engine *engine, uint32_t reg, uint32_t value);
+
+void guc_reset(void);
+bool guc_running(void);
+void guc_run(struct engine *engine);
+bool guc_read(uint32_t offset, uint32_t *value);
+bool guc_write(uint32_t offset, uint32_t value);
+void guc_interrupt(void);
 
 #endif

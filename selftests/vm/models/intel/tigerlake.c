@@ -9,8 +9,10 @@
 
 enum {
 	RPM_CONFIG0 = 0xd00,
+	FUSE2 = 0x9120,
 	GT_SLICE_ENABLE = 0x9138,
 	GT_GEOMETRY_DSS_ENABLE = 0x913c,
+	GT_VEBOX_VDBOX_DISABLE = 0x9140,
 	TLB_INV_CR = 0xced8,
 	RPSTAT1 = 0x1381b4,
 	FREQ_INFO_REC = 0x145ef0,
@@ -18,9 +20,12 @@ enum {
 	GT_INTR_DW = 0x190018,
 	INTR_IDENTITY = 0x190060,
 	IIR_REG_SELECTOR = 0x190070,
+	GUC_SG_INTR_MASK = 0x1900e8,
 };
 
 #define INTR_DATA_VALID	(1u << 31)
+#define GUC_BIT		25
+#define GUC_TO_HOST	(1 << 15)
 
 enum { RENDER, GT, VDBOX0, VDBOX2, VEBOX0 };
 
@@ -33,39 +38,36 @@ static const struct power_well wells[] = {
 	{}
 };
 
+enum { RENDER_CLASS, VIDEO_CLASS, ENHANCE_CLASS, COPY_CLASS, OTHER_CLASS };
+
 static struct engine engines[] = {
-	ENGINE(0x002000, 0x002080, 1 << 1, RENDER, 0, 0),	/* rcs0 */
-	ENGINE(0x022000, 0x022080, 1 << 2, GT, 0, 15),		/* bcs0 */
-	ENGINE(0x1c0000, 0x1c0080, 1 << 5, VDBOX0, 1, 0),	/* vcs0 */
-	ENGINE(0x1c8000, 0x1c8080, 1 << 13, VEBOX0, 1, 31),	/* vecs0 */
-	ENGINE(0x1d0000, 0x1d0080, 1 << 7, VDBOX2, 1, 2),	/* vcs1 */
+	ENGINE(0x002000, 0x002080, 1 << 1, RENDER, 0, 0, .class = RENDER_CLASS),
+	ENGINE(0x022000, 0x022080, 1 << 2, GT, 0, 15, .class = COPY_CLASS),
+	ENGINE(0x1c0000, 0x1c0080, 1 << 5, VDBOX0, 1, 0, .class = VIDEO_CLASS),
+	ENGINE(0x1c8000, 0x1c8080, 1 << 13, VEBOX0, 1, 31, .class = ENHANCE_CLASS),
+	ENGINE(0x1d0000, 0x1d0080, 1 << 7, VDBOX2, 1, 2, .class = VIDEO_CLASS, .instance = 2,
+	       .logical_instance = 1),
 	{}
 };
 
-/* In the order of the engines. */
-static struct interrupt_source {
-	uint32_t mask_register, class, instance, pending;
-} sources[] = {
-	{ .mask_register = 0x190090, .class = 0 },
-	{ .mask_register = 0x1900a0, .class = 3 },
-	{ .mask_register = 0x1900a8, .class = 1 },
-	{ .mask_register = 0x1900d0, .class = 2 },
-	{ .mask_register = 0x1900ac, .class = 1, .instance = 2 },
-};
+/* By engine. */
+static const uint32_t interrupt_masks[] = { 0x190090, 0x1900a0, 0x1900a8, 0x1900d0, 0x1900ac };
 
-static uint32_t pending_engines(uint32_t bank)
+/* By bank and bit: who is interrupting, and why. */
+static uint32_t identities[2][32];
+
+static uint32_t pending_sources(uint32_t bank)
 {
 	uint32_t bits = 0;
 
-	for_each_engine(engine)
-		if (engine->irq_bank == bank && sources[engine - engines].pending)
-			bits |= 1u << engine->irq_bit;
+	for (int bit = 0; bit < 32; bit++)
+		bits |= (identities[bank][bit] ? 1u : 0) << bit;
 	return bits;
 }
 
 static uint32_t pending_banks(void)
 {
-	return (pending_engines(0) ? 1 : 0) | (pending_engines(1) ? 2 : 0);
+	return (pending_sources(0) ? 1 : 0) | (pending_sources(1) ? 2 : 0);
 }
 
 static void deliver_interrupt(void)
@@ -74,26 +76,33 @@ static void deliver_interrupt(void)
 		send_msi();
 }
 
+static void raise_interrupt(uint32_t *identity, uint32_t class, uint32_t instance, uint32_t cause)
+{
+	if (cause)
+		*identity |= INTR_DATA_VALID | instance << 20 | class << 16 | cause;
+	deliver_interrupt();
+}
+
 static void interrupt(struct engine *engine, uint32_t cause)
 {
-	struct interrupt_source *source = &sources[engine - engines];
+	uint32_t masked = REG(interrupt_masks[engine - engines]) >> 16 | REG(engine->base + RING_IMR);
 
-	source->pending |= cause & ~(REG(source->mask_register) >> 16) &
-			   ~REG(engine->base + RING_IMR);
-	deliver_interrupt();
+	raise_interrupt(&identities[engine->irq_bank][engine->irq_bit], engine->class,
+			engine->instance, cause & ~masked);
+}
+
+void guc_interrupt(void)
+{
+	raise_interrupt(&identities[0][GUC_BIT], OTHER_CLASS, 0,
+			GUC_TO_HOST & ~(REG(GUC_SG_INTR_MASK) >> 16));
 }
 
 static void select_source(uint32_t bank, uint32_t selected)
 {
-	for_each_engine(engine) {
-		struct interrupt_source *source = &sources[engine - engines];
+	uint32_t *identity = &identities[bank][__builtin_ctz(selected | 1u << 31)];
 
-		if (engine->irq_bank != bank || selected != 1u << engine->irq_bit)
-			continue;
-		REG(INTR_IDENTITY + 4 * bank) = INTR_DATA_VALID | source->instance << 20 |
-						source->class << 16 | source->pending;
-		source->pending = 0;
-	}
+	REG(INTR_IDENTITY + 4 * bank) = *identity;
+	*identity = 0;
 }
 
 static bool read_register(uint32_t offset, uint32_t *value)
@@ -101,11 +110,11 @@ static bool read_register(uint32_t offset, uint32_t *value)
 	if (offset == GFX_MSTR_IRQ)
 		*value = REG(offset) | pending_banks();
 	else if (offset - GT_INTR_DW < 8)
-		*value = pending_engines((offset - GT_INTR_DW) / 4);
+		*value = pending_sources((offset - GT_INTR_DW) / 4);
 	else if (offset - TLB_INV_CR < 0x10)			/* flushes end at once */
 		*value = 0;
 	else
-		return false;
+		return guc_read(offset, value);
 	return true;
 }
 
@@ -117,7 +126,7 @@ static bool write_register(uint32_t offset, uint32_t value)
 	} else if (offset - IIR_REG_SELECTOR < 8) {
 		select_source((offset - IIR_REG_SELECTOR) / 4, value);
 	} else {
-		return display_write(offset, value);
+		return guc_write(offset, value) || display_write(offset, value);
 	}
 	return true;
 }
@@ -140,8 +149,10 @@ static void power_on(void)
 	gt_power_on(&gen12);
 	display_fuse_off();
 	config[PCI_REVISION_ID] = 1;
+	REG(FUSE2) = 1 << 2;					/* production hardware */
 	REG(GT_SLICE_ENABLE) = 1;
 	REG(GT_GEOMETRY_DSS_ENABLE) = 0x3f;
+	REG(GT_VEBOX_VDBOX_DISABLE) = 0xe << 16 | 0xfa;
 	REG(RPM_CONFIG0) = 2 << 1;				/* half of a 24 MHz crystal */
 	REG(FREQ_INFO_REC) = 7 << 8;				/* most efficient at 350 MHz */
 }
