@@ -13,6 +13,12 @@ module:
 	$(MAKE) -C '$(KDIR)' M='$(CURDIR)/build/module' modules
 
 # DKMS looks only in /usr/src, whatever the prefix.
-$(foreach file,$(module-sources),$(eval $(call installs,$(file),/usr/src/gpubusy-$(VERSION)/$(file),644)))
+dkms-source := /usr/src/gpubusy-$(VERSION)
+$(foreach file,$(module-sources),$(eval $(call installs,$(file),$(dkms-source)/$(file),644)))
 $(eval $(call installs,$(uapi),$(INCLUDEDIR)/linux/gpubusy.h,644))
-$(eval $(call installs,kmod/70-gpubusy.rules,$(PREFIX)/lib/udev/rules.d/70-gpubusy.rules,644))
+udev-rule := $(PREFIX)/lib/udev/rules.d/70-gpubusy.rules
+$(eval $(call installs,kmod/70-gpubusy.rules,$(udev-rule),644))
+
+# The part of "install" that builds nothing, and so needs none of the programs' libraries.
+.PHONY: install-module
+install-module: $(addprefix install/$(dkms-source)/,$(module-sources)) install/$(udev-rule)
