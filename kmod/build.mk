@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 module-sources := Kbuild dkms.conf uapi/gpubusy_uapi.h \
-		  $(sort $(shell find kmod -name '*.[ch]' ! -name '*.mod.c' -o -name probe))
+		  $(sort $(shell find kmod -name '*.[ch]' ! -name '*.mod.c' -o -name compat.mk))
 
 # Built in a copy, since kernels before 6.13 can only leave their objects beside the sources.
 .PHONY: module

@@ -18,10 +18,12 @@ build/kernels/%/gpubusy.ko: $(module-sources)
 	$(call kbuild,$*,$(@D)) modules
 	touch $@
 
-build/kernels/%/test-modules/built: $(wildcard selftests/modules/*/*)
+build/kernels/%/test-modules/built: $(wildcard selftests/modules/*/*) kmod/compat.mk
 	@mkdir -p $(@D)
 	cp -pru $(test-modules) $(@D)
-	echo 'obj-m := $(addsuffix /,$(notdir $(test-modules)))' >$(@D)/Kbuild
+	printf '%s\n' 'obj-m := $(addsuffix /,$(notdir $(test-modules)))' \
+		'include /mnt/kmod/compat.mk' 'subdir-ccflags-y := $$(call gpubusy-compat,/mnt)' \
+		>$(@D)/Kbuild
 	$(call kbuild,$*,$(@D)) modules
 	touch $@
 

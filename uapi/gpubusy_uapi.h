@@ -185,10 +185,12 @@ struct gpubusy_totals {
  * @engines: bit N selects engine N. With @registers also 0, every engine that can be sampled.
  * @registers: bit N selects register N
  * @wakeup_bytes: read() and poll() wait until this much is pending; 0 for any record
- * @wakeup_ms: or until anything has been pending this long, to the next 100 ms; 0 for never
+ * @wakeup_ms: or until anything is pending this long after the last read, to the next 100 ms;
+ *	0 for never
  * @pad: zero
  *
- * A change of state, or a buffer that is half full, ends the wait too.
+ * A change of state, or a buffer that is half full, ends the wait too. With O_NONBLOCK, read()
+ * returns whatever is pending.
  */
 struct gpubusy_stream {
 	__u32 flags;
@@ -216,7 +218,7 @@ struct gpubusy_stream {
  * @busy_ns: by engine. Where jobs overlap they share the time, so that clients add up to the
  *	engine. It only grows.
  *
- * A process that has ended stays listed for 10 s.
+ * A process stays listed for 10 s after it last had a job, or was seen with the GPU open.
  */
 struct gpubusy_client {
 	__aligned_u64 id;
@@ -258,7 +260,8 @@ struct gpubusy_clients {
 
 /*
  * Lists the caller's own clients, or all with CAP_PERFMON. Like a read in sysfs it starts a watch
- * that lasts 10 s, and needs no privilege and no stream.
+ * that lasts 10 s, and needs no privilege and no stream. With O_NONBLOCK it does not wait for the
+ * first window.
  */
 #define GPUBUSY_IOC_CLIENTS	_IOWR(GPUBUSY_IOCTL_TYPE, 1, struct gpubusy_clients)
 

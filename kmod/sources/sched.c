@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Jobs from the tracepoints of drm_sched. Nothing that it exports is called, so that it need not
+ * be loaded for this module's sake.
+ */
+#include <linux/dma-resv.h>
+#include <linux/module.h>
+
+#include <drm/drm_device.h>
+#include <drm/drm_file.h>
+#include <drm/drm_gem.h>
+#include <drm/gpu_scheduler.h>
+
+#include "chips/sched.h"
+#include "jobs.h"
+#include "tracepoints.h"
+
+struct sched_source {
+	struct gpubusy_jobs jobs;
+	const struct sched_driver *driver;
+	struct gpubusy_probes probes;
+	unsigned int nr_routes;
+	struct {
+		const char *prefix;
+		u8 length, engine;
+	} routes[SCHED_MAX_ROUTES];
+};
+
+static struct sched_source *to_sched(struct gpubusy_source *source)
+{
+	return container_of(source, struct sched_source, jobs.source);
+}
+
+static bool is_ours(const struct sched_source *self, const struct drm_gpu_scheduler *sched)
+{
+	const char *core_driver = self->driver->core_driver;
+
+	if (!core_driver)
+		return sched->dev == self->jobs.source.gpu->parent;
+	return sched->dev && !strcmp(dev_driver_string(sched->dev), core_driver);
+}
+
+/* Returns false if the job is another GPU's, or for no engine. */
+static bool describe(const struct sched_source *self, struct drm_sched_fence *fence,
+		     struct gpubusy_job_event *event)
+{
+	const struct drm_gpu_scheduler *sched = fence->sched;
+	unsigned int i;
+
+	if (!is_ours(self, sched))
+		return false;
+	for (i = 0; i < self->nr_routes; i++) {
+		if (strncmp(sched->name, self->routes[i].prefix, self->routes[i].length))
+			continue;
+		*event = (struct gpubusy_job_event){
+			.context = fence->finished.context,
+			.seqno = fence->finished.seqno,
+			.engine = self->routes[i].engine,
+			.ring = self->driver->flags & SCHED_UPPER_BOUND ? NULL : sched,
+			.fence = &fence->finished,
+		};
+		return true;
+	}
+	return false;
+}
+
+/* Only this one runs in the submitter's task. */
+static void on_queue(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
+{
+	struct gpubusy_job_event event;
+	struct sched_source *self = data;
+
+	if (describe(self, job->s_fence, &event))
+		gpubusy_job_submitted(&self->jobs, &event, current);
+}
+
+static void on_run(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
+{
+	struct gpubusy_job_event event;
+	struct sched_source *self = data;
+
+	if (describe(self, job->s_fence, &event))
+		gpubusy_job_handed(&self->jobs, &event);
+}
+
+static void on_done(void *data, struct drm_sched_fence *fence)
+{
+	struct sched_source *self = data;
+
+	if (is_ours(self, fence->sched))
+		gpubusy_job_ended(&self->jobs, fence->finished.context, fence->finished.seqno);
+}
+
+/* Last event first, so that no job is seen to begin whose end could be missed. */
+static const struct gpubusy_probe probes[] = {
+	{ "drm_sched_job_done", "drm_sched_process_job", on_done },
+	{ "drm_sched_job_run", "drm_run_job", on_run },
+	{ "drm_sched_job_queue", "drm_sched_job", on_queue },
+};
+
+/* Under RCU, which keeps an unsignalled fence's operations. */
+static struct drm_sched_fence *unfinished_job(struct dma_fence *fence)
+{
+	struct drm_sched_fence *job = container_of(fence, struct drm_sched_fence, finished);
+
+	/* Both of a job's fences have this name; only the finished one has its lock at this place. */
+	if (test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &fence->flags) ||
+	    dma_fence_spinlock(fence) != &job->lock ||
+	    strcmp(compat_fence_driver_name(fence), "drm_sched"))
+		return NULL;
+	return job;
+}
+
+static void adopt_fence(struct sched_source *self, struct dma_fence *fence, struct drm_file *file)
+{
+	struct drm_sched_fence *job = unfinished_job(fence);
+	struct gpubusy_job_event event;
+	unsigned long flags;
+	bool ours;
+
+	if (!job)
+		return;
+	/* A scheduler outlives its unsignalled fences, and this lock holds off the signal. */
+	spin_lock_irqsave(&job->lock, flags);
+	ours = !test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &fence->flags) && describe(self, job, &event);
+	if (ours) {
+		event.early = true;
+		gpubusy_job_submitted(&self->jobs, &event,
+				      pid_task(compat_drm_file_pid(file), PIDTYPE_PID));
+	}
+	if (ours && test_bit(DMA_FENCE_FLAG_TIMESTAMP_BIT, &job->scheduled.flags)) {
+		event.handed_ns = ktime_to_ns(job->scheduled.timestamp);
+		gpubusy_job_handed(&self->jobs, &event);
+	}
+	spin_unlock_irqrestore(&job->lock, flags);
+}
+
+static void adopt_reservation(struct sched_source *self, struct dma_resv *resv,
+			      struct drm_file *file)
+{
+	struct dma_resv_iter cursor;
+	struct dma_fence *fence;
+
+	dma_resv_iter_begin(&cursor, resv, DMA_RESV_USAGE_BOOKKEEP);
+	dma_resv_for_each_fence_unlocked(&cursor, fence) {
+		rcu_read_lock();
+		adopt_fence(self, fence, file);
+		rcu_read_unlock();
+	}
+	dma_resv_iter_end(&cursor);
+}
+
+static void adopt_file(struct sched_source *self, struct drm_file *file)
+{
+	const struct dma_resv *last = NULL;
+	struct drm_gem_object *object;
+	int handle = 0;
+
+	do {
+		/* The handle keeps the object for as long as this lock is held. */
+		spin_lock(&file->table_lock);
+		object = idr_get_next(&file->object_idr, &handle);
+		if (object && object->resv != last) {
+			last = object->resv;
+			adopt_reservation(self, object->resv, file);
+		}
+		spin_unlock(&file->table_lock);
+		cond_resched();
+	} while (object && handle++ < INT_MAX);
+}
+
+/*
+ * A job that is already running gives no event until it ends, which may be minutes away. But its
+ * fence is on the buffers that it uses, where every driver must put it.
+ */
+static void adopt_jobs_in_flight(struct sched_source *self)
+{
+	struct drm_device *drm = self->jobs.source.gpu->drm;
+	struct drm_file *file;
+
+	mutex_lock(&drm->filelist_mutex);
+	list_for_each_entry(file, &drm->filelist, lhead) {
+		adopt_file(self, file);
+		gpubusy_jobs_restock(&self->jobs);
+	}
+	mutex_unlock(&drm->filelist_mutex);
+}
+
+static int sched_start(struct gpubusy_source *source)
+{
+	struct sched_source *self = to_sched(source);
+	int err = gpubusy_jobs_start(&self->jobs) ?: gpubusy_probes_attach(&self->probes, self);
+
+	if (err)
+		gpubusy_jobs_stop(&self->jobs);
+	else
+		adopt_jobs_in_flight(self);
+	return err;
+}
+
+static void sched_stop(struct gpubusy_source *source)
+{
+	struct sched_source *self = to_sched(source);
+
+	gpubusy_probes_detach(&self->probes, self);
+	gpubusy_jobs_stop(&self->jobs);
+}
+
+static int sched_collect(struct gpubusy_source *source, u64 elapsed_ns)
+{
+	gpubusy_jobs_collect(&to_sched(source)->jobs, 0);
+	return 0;
+}
+
+static int add_routes(struct sched_source *self)
+{
+	struct gpubusy_gpu *gpu = self->jobs.source.gpu;
+	const struct sched_route *route;
+	int engine;
+
+	for (route = self->driver->routes; route->prefix; route++) {
+		if ((route->only_with && !gpubusy_find_engine(gpu, route->only_with)) ||
+		    (route->only_without && gpubusy_find_engine(gpu, route->only_without)))
+			continue;
+		if (self->nr_routes == SCHED_MAX_ROUTES)
+			return -ENOSPC;
+		engine = gpubusy_jobs_add_engine(&self->jobs, route->engine);
+		if (engine < 0)
+			return engine;
+		self->routes[self->nr_routes].prefix = route->prefix;
+		self->routes[self->nr_routes].length = strlen(route->prefix);
+		self->routes[self->nr_routes++].engine = engine;
+	}
+	return 0;
+}
+
+static bool find_tracepoints(struct sched_source *self)
+{
+	/* AMD's own packages bring an amdgpu with its own scheduler, whose structures differ. */
+	if (gpubusy_driver_is(self->jobs.source.gpu, "amdgpu") && !IS_BUILTIN(CONFIG_DRM_SCHED) &&
+	    gpubusy_probes_find(&self->probes, "amd_sched", probes, ARRAY_SIZE(probes)))
+		return false;
+	return gpubusy_probes_find(&self->probes, "gpu_sched", probes, ARRAY_SIZE(probes));
+}
+
+static int sched_attach(struct gpubusy_source *source)
+{
+	const struct sched_driver *driver = gpubusy_sched_drivers;
+	struct sched_source *self = to_sched(source);
+	struct gpubusy_gpu *gpu = source->gpu;
+
+	while (driver->name && !gpubusy_driver_is(gpu, driver->name))
+		driver++;
+	if (!driver->name || !gpu->drm->render || !find_tracepoints(self))
+		return -ENODEV;
+	/* amdgpu's partitions hang off dummy devices, to which no scheduler belongs. */
+	if (gpubusy_driver_is(gpu, "amdgpu") && !gpu->pci)
+		return -ENODEV;
+	self->driver = driver;
+	gpu->power.parent_is_not_gpu = driver->flags & SCHED_PARENT_IS_NOT_GPU;
+	return add_routes(self) ?: gpubusy_jobs_attach(&self->jobs, driver->flags & SCHED_UPPER_BOUND);
+}
+
+const struct gpubusy_source_ops gpubusy_sched_source = {
+	.size = sizeof(struct sched_source),
+	.attach = sched_attach,
+	.start = sched_start,
+	.stop = sched_stop,
+	.collect = sched_collect,
+};
