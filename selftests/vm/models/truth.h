@@ -14,8 +14,8 @@
  */
 #define JOB_BASE	(1ull << 32)
 #define JOB_STEP	32
-#define JOB_SPAN	(16 * MB)
-#define JOB_COARSE	(JOB_SPAN / JOB_STEP / 2)
+#define JOB_SPAN	(2 * JOB_COARSE * JOB_STEP)
+#define JOB_COARSE	(1u << 18)
 #define JOB_MAX_US	((JOB_COARSE - 1) * 1000ull)
 
 static inline uint32_t job_offset(uint64_t us)

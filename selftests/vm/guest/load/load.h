@@ -19,7 +19,7 @@ struct driver {
 	void (*allocate_vram)(uint64_t bytes);	/* optional */
 };
 
-extern const struct driver amdgpu_driver, i915_driver, xe_driver;
+extern const struct driver amdgpu_driver, i915_driver, radeon_driver, xe_driver;
 
 void call_named(const char *name, unsigned long request, void *argument);
 #define call(request, ...) call_named(#request, request, __VA_ARGS__)

@@ -26,17 +26,18 @@ struct load {
 
 static int node;
 
+/* A reset makes radeon ask for a retry, and its waits give up after 30 s. */
 void call_named(const char *name, unsigned long request, void *argument)
 {
 	while (ioctl(node, request, argument))
-		if (errno != EINTR)
+		if (errno != EINTR && errno != EAGAIN && errno != EBUSY)
 			err(1, "%s", name);
 }
 
 static const struct driver *open_node(const char *path)
 {
 	static const struct driver *const drivers[] = {
-		&amdgpu_driver, &i915_driver, &xe_driver, NULL,
+		&amdgpu_driver, &i915_driver, &radeon_driver, &xe_driver, NULL,
 	};
 	char name[32] = "";
 
