@@ -70,9 +70,9 @@ struct backend {
 enum backend_rank { RANK_MODULE, RANK_VENDOR, RANK_PMU, RANK_SYSFS, RANK_FDINFO };
 
 /* Registers a back end, from its own file. Every .c file in this directory is built. */
-#define BACKEND(backend) \
-	static const struct backend *const registered_##backend \
-	__attribute__((used, section("backends"))) = &(backend)
+#define BACKEND(ops) \
+	static const struct backend *const registered_##ops \
+	__attribute__((used, section("backends"))) = &(ops)
 
 /* Says that the GPU at this PCI address, such as "0000:01:00.0", is present. */
 void add_gpu(struct gpubusy *context, const char *address);

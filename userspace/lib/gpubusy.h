@@ -10,7 +10,7 @@
  *   valid until the next gpubusy_update() or gpubusy_rescan().
  * - Names of processes and cgroups are any bytes that their owners chose.
  * - Times are nanoseconds of CLOCK_MONOTONIC.
- * - Nothing here wakes a GPU or keeps it awake, gpubusy_clock_lock() aside.
+ * - Nothing here wakes a GPU or keeps it awake, gpubusy_clock_*() aside.
  */
 #ifndef GPUBUSY_H
 #define GPUBUSY_H
@@ -78,6 +78,7 @@ int gpubusy_rescan(struct gpubusy *context);
  * @driver: "amdgpu"
  * @source: where the load comes from. The module's "registers", "driver", "jobs" or
  *	"jobs-upper-bound"; without it "pmu", "sysfs", "fdinfo" or "nvml"; or "none".
+ * @sample_hz: the rate behind the source "registers" when the GPU was found; else 0
  */
 struct gpubusy_info {
 	unsigned int index;
@@ -95,6 +96,7 @@ struct gpubusy_info {
 	const char *address;
 	const char *driver;
 	const char *source;
+	unsigned int sample_hz;
 };
 
 const struct gpubusy_info *gpubusy_gpu_info(struct gpubusy_gpu *gpu);
@@ -161,6 +163,9 @@ int gpubusy_keep_alive(struct gpubusy *context, unsigned int what);
  *	only grow, also when a GPU goes and comes back. A frequency's wraps in 64 bits.
  * @process_count: for gpubusy_gpu_process()
  * @cgroup_count: for gpubusy_gpu_cgroup()
+ * @source_measured_ns: see @source_totals
+ * @source_totals: the source's own totals, as last read. The module's are the same for every
+ *	program and outlive it; they start again when the GPU does.
  */
 struct gpubusy_reading {
 	uint64_t time_ns;
@@ -172,6 +177,8 @@ struct gpubusy_reading {
 	const uint64_t *totals;
 	unsigned int process_count;
 	unsigned int cgroup_count;
+	uint64_t source_measured_ns;
+	const uint64_t *source_totals;
 };
 
 /* Never NULL. Before the first update every figure is NAN. */
@@ -210,10 +217,13 @@ struct gpubusy_usage {
 /*
  * Busiest first; NULL past the end. Only processes that the caller may see are listed. One that has
  * ended is listed for the interval in which it last ran. A cgroup keeps the time of its ended
- * processes, and stays for 5 minutes after the last; at most 4096 such idle ones stay.
+ * processes, and stays while it exists and for 5 minutes after the last; at most 4096 idle ones do.
  */
 const struct gpubusy_usage *gpubusy_gpu_process(struct gpubusy_gpu *gpu, unsigned int index);
 const struct gpubusy_usage *gpubusy_gpu_cgroup(struct gpubusy_gpu *gpu, unsigned int index);
+
+/* From now on, also keeps each cgroup that was in use after this time. */
+void gpubusy_keep_cgroups(struct gpubusy *context, uint64_t since_ns);
 
 /* The rest of the device's load: the kernel's work, and that of processes out of sight. */
 const struct gpubusy_usage *gpubusy_gpu_unattributed(struct gpubusy_gpu *gpu);
@@ -285,8 +295,9 @@ const struct gpubusy_record *gpubusy_reader_next(struct gpubusy_reader *reader);
 /* Locking the clock, which needs root. Intel (i915, xe) and amdgpu. */
 
 /*
- * Notes the present settings. Fails with EOPNOTSUPP, EACCES, or EBUSY while another handle has
- * them. The handle works in a forked child too, which can restore after its parent is killed.
+ * Notes the present settings. Fails with EOPNOTSUPP, EACCES, EBUSY while another handle has them,
+ * or ENOTRECOVERABLE if amdgpu's levels were chosen by hand, which cannot be read back. The handle
+ * works in a forked child too, which can restore after its parent is killed.
  */
 struct gpubusy_clock *gpubusy_clock_save(struct gpubusy_gpu *gpu);
 

@@ -31,4 +31,3 @@ build/man/%: docs/man/%.scd
 	scdoc <$< >$@
 
 $(foreach page,$(man-pages),$(eval $(call installs,$(page),$(DATADIR)/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page)),644)))
-build/bin/gpubusy: private LDLIBS += -Wl,--unresolved-symbols=ignore-in-object-files -no-pie
