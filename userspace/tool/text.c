@@ -93,6 +93,13 @@ char *fit_text(char *buffer, size_t size, const char *text, int columns)
 	return buffer;
 }
 
+static bool is_plain(const char *text)
+{
+	while (*text >= ' ' && *text < 0x7f)
+		text++;
+	return !*text;
+}
+
 static char *safe_copy(const char *text)
 {
 	size_t size = strlen(text) + 1;
@@ -120,11 +127,34 @@ void put_csv_text(FILE *file, const char *text)
 
 struct json_object *json_text(const char *text)
 {
-	char *safe = safe_copy(text);
-	struct json_object *object = must(json_object_new_string(safe));
+	char *safe = is_plain(text) ? NULL : safe_copy(text);
+	struct json_object *object = must(json_object_new_string(safe ?: text));
 
 	free(safe);
 	return object;
+}
+
+char *format_decimal(char *buffer, size_t size, double value, int decimals)
+{
+	static const double scales[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
+	double scaled = decimals < (int)ARRAY_SIZE(scales) ? value * scales[decimals] : NAN;
+	char digits[24], *first = digits + sizeof(digits);
+	uint64_t left;
+
+	/* Beyond this, a double does not hold every digit. */
+	if (!(scaled >= 0 && scaled < 1e15)) {
+		snprintf(buffer, size, "%.*f", decimals, value);
+		return buffer;
+	}
+	*--first = '\0';
+	left = llround(scaled);
+	for (int place = -decimals; left || place <= 0; place++, left /= 10) {
+		if (!place && decimals)
+			*--first = '.';
+		*--first = '0' + left % 10;
+	}
+	*(char *)mempcpy(buffer, first, strnlen(first, size - 1)) = '\0';
+	return buffer;
 }
 
 struct json_object *json_number(double value, int decimals)
@@ -135,8 +165,7 @@ struct json_object *json_number(double value, int decimals)
 		return NULL;
 	if (!decimals)
 		return must(json_object_new_int64(llround(value)));
-	snprintf(text, sizeof(text), "%.*f", decimals, value);
-	return must(json_object_new_double_s(value, text));
+	return must(json_object_new_double_s(value, format_decimal(text, sizeof(text), value, decimals)));
 }
 
 char *format_bytes(char buffer[static 16], double bytes)
@@ -148,8 +177,8 @@ char *format_bytes(char buffer[static 16], double bytes)
 		return strcpy(buffer, "-");
 	for (; bytes >= 1023.5 && unit < ARRAY_SIZE(units) - 1; unit++)
 		bytes /= 1024;
-	snprintf(buffer, 16, "%.*f %s", unit && bytes < 99.95, bytes, units[unit]);
-	return buffer;
+	format_decimal(buffer, 12, bytes, unit && bytes < 99.95);
+	return strcat(strcat(buffer, " "), units[unit]);
 }
 
 bool use_colour(FILE *file)

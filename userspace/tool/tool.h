@@ -101,6 +101,9 @@ void put_csv_text(FILE *file, const char *text);
 struct json_object *json_text(const char *text);
 struct json_object *json_number(double value, int decimals);
 
+/* As "%.*f" with up to 9 decimals, halves rounding up, and several times cheaper. Returns @buffer. */
+char *format_decimal(char *buffer, size_t size, double value, int decimals);
+
 /* Such as "1.5 GiB", or "-" for NAN. Returns @buffer. */
 char *format_bytes(char buffer[static 16], double bytes);
 #define BYTES(bytes) format_bytes((char [16]){ "" }, bytes)
