@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns one GPU's samples, totals or jobs into tallies. */
+#ifndef PAPI_SOURCE_H
+#define PAPI_SOURCE_H
+
+#include "metrics.h"
+
+#define NS_PER_MS	1000000ULL
+#define NS_PER_S	1000000000ULL
+
+struct source;
+
+typedef void (*tally_fn)(void *context, const struct tally *tally);
+
+/* Fails with NULL and errno. */
+struct source *source_open(const char *address, const struct catalogue *catalogue,
+			   uint32_t period_ns, tally_fn take, void *context);
+void source_close(struct source *source);
+
+/* Whether this GPU has that metric. */
+bool source_measures(const struct source *source, unsigned int index);
+
+/* Passes on what has arrived. Call it several times a second. */
+void source_poll(struct source *source);
+
+/* Passes on everything up to now, which with totals means waiting for the next ones. */
+void source_catch_up(struct source *source);
+
+uint64_t now_ns(void);
+
+#endif
