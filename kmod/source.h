@@ -48,10 +48,11 @@ extern const struct gpubusy_source_ops *const gpubusy_sources[];
 extern const struct gpubusy_source_ops gpubusy_amd_firmware_source;
 extern const struct gpubusy_source_ops gpubusy_amd_registers_source;
 extern const struct gpubusy_source_ops gpubusy_amd_reset_source;
-extern const struct gpubusy_source_ops gpubusy_intel_pmu_source;
+extern const struct gpubusy_source_ops gpubusy_i915_source;
 extern const struct gpubusy_source_ops gpubusy_intel_registers_source;
 extern const struct gpubusy_source_ops gpubusy_sched_source;
 extern const struct gpubusy_source_ops gpubusy_virtio_source;
+extern const struct gpubusy_source_ops gpubusy_xe_source;
 
 /* For use in attach. */
 bool gpubusy_driver_is(const struct gpubusy_gpu *gpu, const char *name);

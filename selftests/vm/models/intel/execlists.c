@@ -12,7 +12,15 @@ enum {
 };
 
 /* Words of a context's register image. */
-enum { CTX_HEAD = 5, CTX_TAIL = 7, CTX_START = 9, CTX_CTL = 11, CTX_PDP0_UDW = 49, CTX_PDP0_LDW = 51 };
+enum {
+	CTX_HEAD = 0x05,
+	CTX_TAIL = 0x07,
+	CTX_START = 0x09,
+	CTX_CTL = 0x0b,
+	CTX_TIMESTAMP = 0x23,
+	CTX_PDP0_UDW = 0x31,
+	CTX_PDP0_LDW = 0x33,
+};
 
 /* Gen8's status bits. */
 enum {
@@ -66,9 +74,13 @@ bool context_has_work(uint64_t descriptor)
 void engine_switch_context(struct engine *engine, uint64_t descriptor)
 {
 	const uint32_t *context = image(descriptor);
+	uint32_t tick = timestamp();
 
-	if (engine->port[0])
+	if (engine->port[0]) {
 		image(engine->port[0])[CTX_HEAD] = engine->head;
+		image(engine->port[0])[CTX_TIMESTAMP] += tick - engine->loaded_at;
+	}
+	engine->loaded_at = tick;
 	engine->port[0] = descriptor;
 	if (!descriptor)
 		return;

@@ -16,6 +16,7 @@ enum {
 #define GMCH_CTRL	0x50
 #define GRDOM_FULL	(1 << 0)
 #define GEN11_GRDOM_GUC	(1 << 3)
+#define RING_VALID	(1 << 0)
 #define MODE_IDLE	(1 << 9)
 #define RC6_UNIT_NS	1280
 
@@ -26,9 +27,14 @@ struct chip *const chips[] = { &sandybridge, &haswell, &skylake, &tigerlake, NUL
 const struct platform *platform;
 uint32_t *gt_registers;
 
+uint32_t timestamp(void)
+{
+	return now() * TICK_MHZ / 1000;
+}
+
 static bool has_work(const struct engine *engine)
 {
-	return engine->port[0] || engine->head != engine->tail || engine_in_job(engine);
+	return engine_in_job(engine) || engine->port[0] || engine->head != engine->tail;
 }
 
 /* A power well is up while one of its engines works, forcewake is held, or RC6 is off. */
@@ -56,7 +62,8 @@ void gt_run(void)
 		else if (platform->gen >= 8)
 			execlists_run(engine);
 		else
-			while (!engine_in_job(engine) && engine->head != engine->tail)
+			while (engine->control & RING_VALID && engine->head != engine->tail &&
+			       !engine_in_job(engine))
 				engine_execute_command(engine);
 	}
 }
@@ -87,7 +94,7 @@ static uint32_t read_engine(const struct engine *engine, uint32_t offset)
 	case RING_RESET_CTL:					/* asked for, so ready */
 		return REG(offset) & 1 ? 3 : 0;
 	case RING_TIMESTAMP:
-		return now() * 12 / 1000;
+		return timestamp();
 	}
 	return REG(offset);
 }
@@ -173,6 +180,7 @@ static void reset_engines(uint32_t domains)
 		engine->port[1] = 0;
 		engine->head = 0;
 		engine->tail = 0;
+		engine->control = platform->gen >= 8 ? RING_VALID : 0;
 		engine->preempt = false;
 	}
 }
@@ -203,5 +211,5 @@ void gt_power_on(const struct platform *chip_platform)
 	REG(RP_STATE_CAP) = 7 << 16 | 7 << 8 | 23;		/* 350 to 1150 MHz */
 	if (platform->gen >= 8)
 		for_each_engine(engine)
-			engine->control = 1;			/* valid */
+			engine->control = RING_VALID;
 }

@@ -30,6 +30,7 @@ enum {
 	RP_STATE_CAP = 0x145998,
 };
 
+#define TICK_MHZ			12	/* half of the crystal */
 #define USER_INTERRUPT			(1 << 0)
 #define CONTEXT_SWITCH_INTERRUPT	(1 << 8)
 
@@ -49,7 +50,7 @@ struct engine {
 	uint32_t waits;
 	uint64_t page_tables;
 	uint64_t port[2], queued[2];	/* context descriptors */
-	uint32_t port_writes, csb;
+	uint32_t port_writes, csb, loaded_at;
 	bool preempt;
 };
 
@@ -96,6 +97,7 @@ void gt_write(uint32_t offset, uint32_t value);
 void gt_run(void);
 bool gt_awake(void);
 bool gt_is_status(uint32_t offset);
+uint32_t timestamp(void);
 uint32_t *ggtt(uint32_t address);
 uint32_t *ppgtt(const struct engine *engine, uint64_t address);
 

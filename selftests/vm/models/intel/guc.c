@@ -45,7 +45,6 @@ enum action {
 #define FIRST_CTB_KEY	0x902
 #define SLPC_RUNNING	3
 #define CRYSTAL_MHZ	24
-#define TICK_MHZ	12
 #define WHOLE_QUANTA	0x8000u
 #define MAX_CONTEXTS	256
 
@@ -97,7 +96,7 @@ static struct activity *activity_of(const struct engine *engine)
 
 static void account(const struct engine *engine, bool running)
 {
-	uint32_t tick = now() * TICK_MHZ / 1000;
+	uint32_t tick = timestamp();
 	struct activity *activity = activity_of(engine);
 
 	if (!guc.activity)

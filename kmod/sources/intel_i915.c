@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The i915 PMU. No event of it wakes the GPU, so all stay open for as long as the watch runs, and
+ * no longer, since they keep i915 from being unloaded.
+ */
+#include <uapi/drm/i915_drm.h>
+
+#include "intel_pmu.h"
+
+struct i915_counter {
+	u64 config;
+	struct gpubusy_meter *meter;
+	struct perf_event *event;
+	u64 last;
+};
+
+struct i915_source {
+	struct gpubusy_source source;
+	struct intel_pmu pmu;
+	unsigned int nr_counters;
+	struct i915_counter counters[3 * GPUBUSY_MAX_ENGINES + 4 * INTEL_MAX_GTS];
+};
+
+#define to_i915(source) container_of(source, struct i915_source, source)
+
+#define for_each_counter(counter, i915) \
+	for (counter = (i915)->counters; counter < (i915)->counters + (i915)->nr_counters; counter++)
+
+static int add_counter(struct i915_source *i915, u64 config, struct gpubusy_meter *meter)
+{
+	if (IS_ERR(meter))
+		return PTR_ERR(meter);
+	i915->counters[i915->nr_counters++] = (struct i915_counter){ config, meter };
+	return 0;
+}
+
+static int add_engine(struct i915_source *i915, enum intel_class class, unsigned int instance)
+{
+	u64 semaphore = I915_PMU_ENGINE_SEMA(class, instance);
+	u64 wait = I915_PMU_ENGINE_WAIT(class, instance);
+	u64 busy = I915_PMU_ENGINE_BUSY(class, instance);
+	struct gpubusy_gpu *gpu = i915->source.gpu;
+	struct gpubusy_meter *engine;
+	int err;
+
+	if (!gpubusy_intel_pmu_has(&i915->pmu, busy))
+		return 0;
+	engine = gpubusy_intel_add_engine(gpu, class, instance);
+	err = add_counter(i915, busy, engine);
+	if (!err && gpubusy_intel_pmu_has(&i915->pmu, wait))
+		err = add_counter(i915, wait,
+				  gpubusy_intel_add_engine_meter(gpu, engine, GPUBUSY_WAIT));
+	if (!err && gpubusy_intel_pmu_has(&i915->pmu, semaphore))
+		err = add_counter(i915, semaphore,
+				  gpubusy_intel_add_engine_meter(gpu, engine, GPUBUSY_SEMAPHORE));
+	return err;
+}
+
+static int add_gt(struct i915_source *i915, unsigned int gt)
+{
+	static const struct {
+		u64 config;
+		enum gpubusy_kind kind;
+		const char *name;
+	} events[] = {
+		{ I915_PMU_ACTUAL_FREQUENCY, GPUBUSY_FREQUENCY, "actual" },
+		{ I915_PMU_REQUESTED_FREQUENCY, GPUBUSY_FREQUENCY, "requested" },
+		{ I915_PMU_RC6_RESIDENCY, GPUBUSY_RESIDENCY, "rc6" },
+		{ I915_PMU_INTERRUPTS, GPUBUSY_EVENTS, "interrupts" },
+	};
+	struct gpubusy_gpu *gpu = i915->source.gpu;
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < ARRAY_SIZE(events) && !err; i++) {
+		u64 config = events[i].config | (u64)gt << INTEL_GT_SHIFT;
+
+		if (gpubusy_intel_pmu_has(&i915->pmu, config))
+			err = add_counter(i915, config,
+					  gpubusy_intel_add_gt_meter(gpu, gt, events[i].kind,
+								     events[i].name));
+	}
+	return err;
+}
+
+static int i915_attach(struct gpubusy_source *source)
+{
+	struct i915_source *i915 = to_i915(source);
+	unsigned int class, i;
+	int err;
+
+	if (!gpubusy_driver_is(source->gpu, "i915"))
+		return -ENODEV;
+	source->serves = GPUBUSY_NEED_TOTALS;
+	err = gpubusy_intel_pmu_find(&i915->pmu, source->gpu);
+	for (class = 0; class < INTEL_NR_CLASSES; class++)
+		for (i = 0; i < INTEL_MAX_INSTANCES && !err; i++)
+			err = add_engine(i915, class, i);
+	for (i = 0; i < INTEL_MAX_GTS && !err; i++)
+		err = add_gt(i915, i);
+	return err;
+}
+
+static void i915_stop(struct gpubusy_source *source)
+{
+	struct i915_counter *counter;
+
+	for_each_counter(counter, to_i915(source)) {
+		if (counter->event)
+			perf_event_release_kernel(counter->event);
+		counter->event = NULL;
+	}
+}
+
+static long open_events(void *source)
+{
+	struct i915_source *i915 = source;
+	struct i915_counter *counter;
+	struct perf_event *event;
+
+	for_each_counter(counter, i915) {
+		event = gpubusy_intel_pmu_open(&i915->pmu, counter->config);
+		if (IS_ERR(event)) {
+			i915_stop(&i915->source);
+			return PTR_ERR(event);
+		}
+		counter->event = event;
+		counter->last = 0;
+	}
+	return 0;
+}
+
+static int i915_start(struct gpubusy_source *source)
+{
+	return gpubusy_intel_pmu_call(open_events, to_i915(source));
+}
+
+static bool collect_counter(struct i915_counter *counter)
+{
+	u64 enabled, running, count;
+	s64 growth;
+
+	/* An event stops if its CPU goes offline and the driver finds it no other. */
+	if (!counter->event || READ_ONCE(counter->event->state) != PERF_EVENT_STATE_ACTIVE)
+		return false;
+	count = perf_event_read_value(counter->event, &enabled, &running);
+
+	/* With GuC submission the driver estimates a running job, and may take some of it back. */
+	growth = count - counter->last;
+	if (growth <= 0)
+		return true;
+	counter->last = count;
+	if (counter->meter->info.kind == GPUBUSY_FREQUENCY)
+		growth *= NSEC_PER_SEC;		/* from MHz * s */
+	counter->meter->pending += growth;
+	return true;
+}
+
+static int i915_collect(struct gpubusy_source *source, u64 elapsed_ns)
+{
+	struct i915_counter *counter;
+
+	for_each_counter(counter, to_i915(source)) {
+		if (collect_counter(counter))
+			continue;
+		i915_stop(source);
+		return i915_start(source) ?: -EAGAIN;
+	}
+	return 0;
+}
+
+const struct gpubusy_source_ops gpubusy_i915_source = {
+	.size = sizeof(struct i915_source),
+	.attach = i915_attach,
+	.start = i915_start,
+	.stop = i915_stop,
+	.collect = i915_collect,
+};

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/pci.h>
+
+#include <drm/drm_device.h>
+#include <drm/drm_drv.h>
+
+#include "intel_pmu.h"
+
+#define NAME_SIZE sizeof_field(struct gpubusy_counter, name)
+
+/*
+ * The perf core judges a new event by the privilege of the current task, so run @function, which
+ * opens events, in a worker.
+ */
+long gpubusy_intel_pmu_call(long (*function)(void *), void *argument)
+{
+	return work_on_cpu(cpumask_first(cpu_online_mask), function, argument);
+}
+
+static struct perf_event *open_event(u32 type, u64 config, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = type, .size = sizeof(attr), .config = config, .pinned = 1,
+	};
+
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+}
+
+/* The bus of all PMUs is not exported, but any event leads to it. */
+static long find_bus(void *result)
+{
+	struct perf_event *event;
+
+	event = open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpumask_first(cpu_online_mask));
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	*(struct device **)result = event->pmu->dev;
+	return perf_event_release_kernel(event);
+}
+
+/* "i915" is the PMU of the integrated GPU, which is at 00:02.0 except in a virtual machine. */
+static bool may_own_plain_name(struct pci_dev *pci)
+{
+	struct pci_dev *integrated = pci_get_domain_bus_and_slot(0, 0, PCI_DEVFN(2, 0));
+	bool taken = integrated && integrated != pci &&
+		     READ_ONCE(integrated->dev.driver) == pci->dev.driver;
+
+	pci_dev_put(integrated);
+	return !taken;
+}
+
+/* For use in attach. -ENODEV if the driver has none for this GPU. */
+int gpubusy_intel_pmu_find(struct intel_pmu *pmu, const struct gpubusy_gpu *gpu)
+{
+	const char *driver = gpu->drm->driver->name;
+	struct device *software, *found;
+	char name[NAME_SIZE];
+	int err;
+
+	err = gpubusy_intel_pmu_call(find_bus, &software);
+	if (err)
+		return err;
+	if (!software)
+		return -ENODEV;
+
+	snprintf(name, sizeof(name), "%s_%s", driver, pci_name(gpu->pci));
+	strreplace(name, ':', '_');
+	found = bus_find_device_by_name(software->bus, NULL, name);
+	if (!found && may_own_plain_name(gpu->pci))
+		found = bus_find_device_by_name(software->bus, NULL, driver);
+	if (!found)
+		return -ENODEV;
+	pmu->pmu = dev_get_drvdata(found);
+	put_device(found);
+	return 0;
+}
+
+/* Until it had a scope, the i915 PMU refused every CPU but one, with EINVAL. */
+static bool try_next_cpu(struct intel_pmu *pmu, int err, int *tried)
+{
+	if (err != -EINVAL && cpu_online(pmu->cpu))
+		return false;
+	*tried = cpumask_next(*tried, cpu_online_mask);
+	if (*tried >= nr_cpu_ids)
+		return false;
+	pmu->cpu = *tried;
+	return true;
+}
+
+/*
+ * Opening an xe event would wake the GPU. So this asks as if for an inherited event, which both
+ * drivers check as they do any other, but take no reference for.
+ */
+bool gpubusy_intel_pmu_has(struct intel_pmu *pmu, u64 config)
+{
+	struct perf_event *event = &pmu->question;
+	int err, tried = -1;
+
+	memset(event, 0, sizeof(*event));
+	event->attr.type = pmu->pmu->type;
+	event->attr.config = config;
+	event->pmu = pmu->pmu;
+	event->parent = event;
+	event->group_leader = event;
+	do {
+		event->cpu = pmu->cpu;
+		err = pmu->pmu->event_init(event);
+	} while (err && try_next_cpu(pmu, err, &tried));
+	if (event->destroy)
+		event->destroy(event);
+	return !err;
+}
+
+/* For use under gpubusy_intel_pmu_call(). The event is counting, and pins the driver's module. */
+struct perf_event *gpubusy_intel_pmu_open(struct intel_pmu *pmu, u64 config)
+{
+	struct perf_event *event;
+	int tried = -1;
+
+	do {
+		event = open_event(pmu->pmu->type, config, pmu->cpu);
+	} while (IS_ERR(event) && try_next_cpu(pmu, PTR_ERR(event), &tried));
+	if (IS_ERR(event) || event->state == PERF_EVENT_STATE_ACTIVE)
+		return event;
+	perf_event_release_kernel(event);
+	return ERR_PTR(-EIO);
+}
+
+static void name_engine(char *name, enum intel_class class, unsigned int instance)
+{
+	snprintf(name, NAME_SIZE, "%s%u", gpubusy_intel_classes[class], instance);
+}
+
+struct gpubusy_meter *gpubusy_intel_add_engine(struct gpubusy_gpu *gpu, enum intel_class class,
+					       unsigned int instance)
+{
+	char name[NAME_SIZE];
+
+	name_engine(name, class, instance);
+	gpu->source_name = "driver";
+	return gpubusy_add_meter(gpu, GPUBUSY_ENGINE, name, "", true);
+}
+
+struct gpubusy_meter *gpubusy_intel_find_engine(const struct gpubusy_gpu *gpu,
+						enum intel_class class, unsigned int instance)
+{
+	char name[NAME_SIZE];
+
+	name_engine(name, class, instance);
+	return gpubusy_find_engine(gpu, name);
+}
+
+/* Adds what @engine waits for, or has queued. */
+struct gpubusy_meter *gpubusy_intel_add_engine_meter(struct gpubusy_gpu *gpu,
+						     const struct gpubusy_meter *engine,
+						     enum gpubusy_kind kind)
+{
+	struct gpubusy_meter *meter;
+
+	meter = gpubusy_add_meter(gpu, kind, engine->info.name, "", kind != GPUBUSY_QUEUED);
+	if (!IS_ERR(meter))
+		meter->info.engine = engine->info.engine;
+	return meter;
+}
+
+struct gpubusy_meter *gpubusy_intel_add_gt_meter(struct gpubusy_gpu *gpu, unsigned int gt,
+						 enum gpubusy_kind kind, const char *name)
+{
+	char numbered[NAME_SIZE];
+
+	snprintf(numbered, sizeof(numbered), "%s-gt%u", name, gt);
+	return gpubusy_add_meter(gpu, kind, gt ? numbered : name, "GT", true);
+}

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The xe PMU, from Linux 6.15. An open event keeps the device from suspending, and most keep their
+ * GT out of C6 too. So none stays open: each is opened for one reading, and only if somebody else
+ * has used the GPU since the last. The driver's counters run on in between.
+ */
+#include <linux/math64.h>
+#include <linux/pm_runtime.h>
+
+#include "intel_pmu.h"
+
+enum xe_event {
+	XE_C6_RESIDENCY = 1,	/* ms */
+	XE_ACTIVE_TICKS,
+	XE_TOTAL_TICKS,
+	XE_ACTUAL_MHZ,
+	XE_REQUESTED_MHZ,
+};
+
+#define XE_INSTANCE_SHIFT	12
+#define XE_CLASS_SHIFT		20
+
+/* A GT that has left C6 for no longer than this, which is within rounding, is not disturbed. */
+#define AWAKE_NS		(2 * NSEC_PER_MSEC)
+
+struct xe_engine {
+	struct gpubusy_meter *meter;
+	u64 config;
+	u64 active, total;
+};
+
+/**
+ * struct xe_gt - a set of engines that sleep together
+ * @config: selects it
+ * @rc6: NULL, as are the frequencies, if the driver does not manage its power
+ * @actual: its frequency
+ * @requested: likewise
+ * @read_ns: when its engines were last read, or 0 if not in this watch
+ * @c6_ms: its residency then
+ * @own_ns: how long reading them kept it awake
+ * @nr_engines: of @engines
+ * @engines: with their counters as of @read_ns
+ */
+struct xe_gt {
+	u64 config;
+	struct gpubusy_meter *rc6, *actual, *requested;
+	u64 read_ns, c6_ms;
+	s64 own_ns;
+	unsigned int nr_engines;
+	struct xe_engine engines[GPUBUSY_MAX_ENGINES];
+};
+
+/**
+ * struct xe_source - the state of this source
+ * @source: the core's part
+ * @pmu: the driver's
+ * @touched_ns: any use of the GPU up to this time is either ours or already counted
+ * @elapsed_ns: the length of the tick that is being collected
+ * @gts: by number; those that do not exist have no engines
+ */
+struct xe_source {
+	struct gpubusy_source source;
+	struct intel_pmu pmu;
+	u64 touched_ns, elapsed_ns;
+	struct xe_gt gts[INTEL_MAX_GTS];
+};
+
+#define to_xe(source) container_of(source, struct xe_source, source)
+
+#define for_each_gt(gt, xe) for (gt = (xe)->gts; gt < (xe)->gts + INTEL_MAX_GTS; gt++)
+
+/* xe numbers engines within a GT, and we within the GPU. */
+static int add_class(struct xe_source *xe, enum intel_class class)
+{
+	struct gpubusy_meter *meter;
+	unsigned int i, number = 0;
+	struct xe_gt *gt;
+	u64 config;
+
+	for_each_gt(gt, xe) {
+		for (i = 0; i < INTEL_MAX_INSTANCES; i++) {
+			config = gt->config | class << XE_CLASS_SHIFT | i << XE_INSTANCE_SHIFT;
+			if (!gpubusy_intel_pmu_has(&xe->pmu, config | XE_ACTIVE_TICKS))
+				continue;
+			meter = gpubusy_intel_add_engine(xe->source.gpu, class, number++);
+			if (IS_ERR(meter))
+				return PTR_ERR(meter);
+			gt->engines[gt->nr_engines++] = (struct xe_engine){ meter, config };
+		}
+	}
+	return 0;
+}
+
+static int add_gt_meter(struct xe_source *xe, struct xe_gt *gt, enum xe_event event,
+			const char *name, struct gpubusy_meter **meter)
+{
+	enum gpubusy_kind kind = event == XE_C6_RESIDENCY ? GPUBUSY_RESIDENCY : GPUBUSY_FREQUENCY;
+
+	if (gt->nr_engines && gpubusy_intel_pmu_has(&xe->pmu, gt->config | event))
+		*meter = gpubusy_intel_add_gt_meter(xe->source.gpu, gt - xe->gts, kind, name);
+	return PTR_ERR_OR_ZERO(*meter);
+}
+
+static int xe_attach(struct gpubusy_source *source)
+{
+	struct xe_source *xe = to_xe(source);
+	unsigned int class;
+	struct xe_gt *gt;
+	int err;
+
+	if (!gpubusy_driver_is(source->gpu, "xe"))
+		return -ENODEV;
+	source->serves = GPUBUSY_NEED_TOTALS;
+	err = gpubusy_intel_pmu_find(&xe->pmu, source->gpu);
+	for_each_gt(gt, xe)
+		gt->config = (u64)(gt - xe->gts) << INTEL_GT_SHIFT;
+	for (class = 0; class < INTEL_NR_CLASSES && !err; class++)
+		err = add_class(xe, class);
+	for_each_gt(gt, xe)
+		err = err ?: add_gt_meter(xe, gt, XE_ACTUAL_MHZ, "actual", &gt->actual) ?:
+		      add_gt_meter(xe, gt, XE_REQUESTED_MHZ, "requested", &gt->requested) ?:
+		      add_gt_meter(xe, gt, XE_C6_RESIDENCY, "rc6", &gt->rc6);
+
+	/* Older GuC firmware does not account for engines. */
+	return err ?: source->gpu->nr_engines ? 0 : -ENODEV;
+}
+
+/* An event counts from when it started, but notes the driver's own value at that moment. */
+static int read_counter(struct xe_source *xe, u64 config, u64 *value)
+{
+	struct perf_event *event = gpubusy_intel_pmu_open(&xe->pmu, config);
+
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	*value = local64_read(&event->hw.prev_count);
+	return perf_event_release_kernel(event);
+}
+
+static int read_engine(struct xe_source *xe, struct xe_engine *engine, u64 span_ns)
+{
+	s64 active_ticks, total_ticks;
+	u64 active, total;
+	int err;
+
+	err = read_counter(xe, engine->config | XE_ACTIVE_TICKS, &active) ?:
+	      read_counter(xe, engine->config | XE_TOTAL_TICKS, &total);
+	if (err)
+		return err;
+	active_ticks = active - engine->active;
+	total_ticks = total - engine->total;
+	if (active_ticks > 0 && total_ticks > 0)
+		engine->meter->pending += mul_u64_u64_div_u64(span_ns, min(active_ticks, total_ticks),
+							      total_ticks);
+	engine->active = active;
+	engine->total = total;
+	return 0;
+}
+
+/* As on i915, time asleep counts as 0 MHz. */
+static int read_frequency(struct xe_source *xe, u64 config, struct gpubusy_meter *meter,
+			  u64 awake_ns)
+{
+	u64 mhz = 0;
+	int err;
+
+	if (!meter)
+		return 0;
+	err = read_counter(xe, config, &mhz);
+	meter->pending += mhz * awake_ns;
+	return err;
+}
+
+static int read_c6(struct xe_source *xe, const struct xe_gt *gt, u64 *ms)
+{
+	*ms = 0;
+	return gt->rc6 ? read_counter(xe, gt->config | XE_C6_RESIDENCY, ms) : 0;
+}
+
+static void credit_sleep(struct xe_gt *gt, u64 ns)
+{
+	if (gt->rc6)
+		gt->rc6->pending += ns;
+}
+
+static int read_gt(struct xe_source *xe, struct xe_gt *gt)
+{
+	u64 now = ktime_get_ns(), span_ns = gt->read_ns ? now - gt->read_ns : 0;
+	unsigned int i;
+	s64 awake_ns;
+	u64 c6_ms;
+	int err;
+
+	err = read_c6(xe, gt, &c6_ms);
+	if (err)
+		return err;
+	/* A suspend may reset the residency, which the driver then takes for a wrap. */
+	awake_ns = span_ns - (c6_ms - gt->c6_ms) * NSEC_PER_MSEC;
+	if (span_ns && awake_ns >= -AWAKE_NS && awake_ns <= gt->own_ns + AWAKE_NS) {
+		credit_sleep(gt, xe->elapsed_ns);
+		return 0;
+	}
+
+	awake_ns = min_t(u64, awake_ns, xe->elapsed_ns);
+	credit_sleep(gt, xe->elapsed_ns - awake_ns);
+	for (i = 0; i < gt->nr_engines && !err; i++)
+		err = read_engine(xe, &gt->engines[i], span_ns);
+	err = err ?: read_frequency(xe, gt->config | XE_ACTUAL_MHZ, gt->actual, awake_ns) ?:
+	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, awake_ns);
+	gt->c6_ms = c6_ms;
+	gt->own_ns = ktime_get_ns() - now;
+	gt->read_ns = err ? 0 : now;
+
+	/* The first reading only says where the counters stand. */
+	return err ?: span_ns ? 0 : -EAGAIN;
+}
+
+static long read_gts(void *source)
+{
+	struct xe_source *xe = source;
+	struct xe_gt *gt;
+	int err, first = 0;
+
+	for_each_gt(gt, xe) {
+		err = gt->nr_engines ? read_gt(xe, gt) : 0;
+		first = first ?: err;
+	}
+	return first;
+}
+
+/* xe notes the time whenever anybody lets go of the GPU, as each job and each event does. */
+static u64 last_release_ns(const struct gpubusy_gpu *gpu)
+{
+#ifdef CONFIG_PM
+	return READ_ONCE(gpu->parent->power.last_busy);
+#else
+	return 0;
+#endif
+}
+
+/* Takes a reference only on a GPU that is awake, so that no event can wake it. */
+static bool get_if_used(struct xe_source *xe)
+{
+	struct gpubusy_gpu *gpu = xe->source.gpu;
+	struct gpubusy_power_hold hold;
+	bool active;
+
+	if (!gpubusy_power_held_by_others(gpu, 0) && last_release_ns(gpu) <= xe->touched_ns)
+		return false;
+	active = gpubusy_power_hold(gpu, &hold) == GPUBUSY_ACTIVE;
+	if (active)
+		pm_runtime_get_noresume(gpu->parent);
+	gpubusy_power_release(gpu, &hold);
+	return active;
+}
+
+static int xe_collect(struct gpubusy_source *source, u64 elapsed_ns)
+{
+	struct xe_source *xe = to_xe(source);
+	struct xe_gt *gt;
+	int err;
+
+	if (!get_if_used(xe)) {
+		for_each_gt(gt, xe)
+			credit_sleep(gt, elapsed_ns);
+		return 0;
+	}
+	xe->elapsed_ns = elapsed_ns;
+	err = gpubusy_intel_pmu_call(read_gts, xe);
+	xe->touched_ns = last_release_ns(source->gpu);
+	pm_runtime_put(source->gpu->parent);
+	return err;
+}
+
+static int xe_start(struct gpubusy_source *source)
+{
+	struct xe_source *xe = to_xe(source);
+	struct xe_gt *gt;
+
+	/* A reading puts off the suspend, so take none for a use that is long past. */
+	xe->touched_ns = ktime_get_ns() - GPUBUSY_TICK_MS * NSEC_PER_MSEC;
+	for_each_gt(gt, xe)
+		gt->read_ns = 0;
+	return 0;
+}
+
+const struct gpubusy_source_ops gpubusy_xe_source = {
+	.size = sizeof(struct xe_source),
+	.attach = xe_attach,
+	.start = xe_start,
+	.collect = xe_collect,
+};
