@@ -41,3 +41,8 @@ $(eval $(call installs,build/lib/$(lib-soname),$(LIBDIR)/$(lib-soname),644))
 $(eval $(call installs-link,$(lib-soname),$(LIBDIR)/libgpubusy.so))
 $(eval $(call installs,userspace/lib/gpubusy.h,$(INCLUDEDIR)/gpubusy.h,644))
 $(eval $(call installs,build/lib/gpubusy.pc,$(LIBDIR)/pkgconfig/gpubusy.pc,644))
+$(eval $(call installs,userspace/lib/examples/busiest.c,$(DATADIR)/doc/gpubusy/examples/busiest.c,644))
+
+test-programs += build/guest/busiest
+build/guest/busiest: build/obj/userspace/lib/examples/busiest.o $(libgpubusy)
+	$(link)

@@ -100,27 +100,37 @@ static void visit(struct gpubusy *context, struct holder *holder, bool expected)
 		  status.st_size || holder->denied ? MAX_REST_NS : MAX_UNCOUNTED_REST_NS);
 	if (!is_new && !changed && !expected && rested < due)
 		return;
-	holder->late = !is_new && !changed && holder->searched_step + 1 < context->step;
+	if (is_new)
+		holder->late = !expected && context->sweep_step + 1 != context->step;
+	else
+		holder->late = !changed && holder->searched_step + 1 < context->step;
 	holder->counted_files = status.st_size;
 	search(context, holder, path);
 }
 
-static enum holding holding_of(const struct gpubusy_gpu *gpu, const struct holder *holder)
+static bool holds(const struct holder *holder, const struct gpubusy_gpu *gpu)
 {
 	for (unsigned int i = 0; i < holder->count; i++)
 		if (is_node_of(gpu, holder->descriptors[i].minor))
-			return HOLDS_SOME;
-	return holder->denied ? HOLDS_UNKNOWN : HOLDS_NONE;
+			return true;
+	return false;
 }
 
-enum holding visit_process(struct gpubusy_gpu *gpu, pid_t pid)
+void visit_process(struct gpubusy_gpu *gpu, pid_t pid)
 {
 	struct holder *holder = map_get(&gpu->context->holders, pid, sizeof(*holder));
 
-	if (!holder)
-		return HOLDS_UNKNOWN;
-	visit(gpu->context, holder, holding_of(gpu, holder) == HOLDS_NONE);
-	return holding_of(gpu, holder);
+	if (holder)
+		visit(gpu->context, holder, !holder->denied && !holds(holder, gpu));
+}
+
+void visit_known_holders(struct gpubusy_gpu *gpu)
+{
+	const struct map *holders = &gpu->context->holders;
+
+	for (size_t i = 0; i < holders->count; i++)
+		if (holds(holders->items[i], gpu))
+			visit(gpu->context, holders->items[i], false);
 }
 
 void visit_all_processes(struct gpubusy *context)
@@ -129,7 +139,6 @@ void visit_all_processes(struct gpubusy *context)
 
 	if (context->sweep_step == context->step)
 		return;
-	context->sweep_step = context->step;
 	processes = opendir("/proc");
 	if (!processes)
 		return;
@@ -141,6 +150,7 @@ void visit_all_processes(struct gpubusy *context)
 			visit(context, holder, false);
 	}
 	closedir(processes);
+	context->sweep_step = context->step;
 }
 
 ssize_t read_fdinfo(struct gpubusy *context, const struct holder *holder,

@@ -25,10 +25,9 @@ struct holder {
 	struct descriptor *descriptors;
 };
 
-enum holding { HOLDS_NONE, HOLDS_SOME, HOLDS_UNKNOWN };
-
 /* Each brings holders up to date, at most once in a step. */
-enum holding visit_process(struct gpubusy_gpu *gpu, pid_t pid);
+void visit_process(struct gpubusy_gpu *gpu, pid_t pid);
+void visit_known_holders(struct gpubusy_gpu *gpu);
 void visit_all_processes(struct gpubusy *context);
 
 void forget_unvisited_holders(struct gpubusy *context);

@@ -11,12 +11,17 @@
 #include "descriptors.h"
 #include "internal.h"
 
+#define SUSPICIOUS_NS		(250 * NS_PER_MS)
+#define MAX_SWEEP_REST_NS	(300 * NS_PER_S)
+
 struct module {
 	int totals_fd;
 	uint64_t totals_ns;
 	struct gpubusy_client *clients;
 	unsigned int room;
 	int count;		/* -1 if the module could not be asked */
+	bool timed;
+	uint64_t swept_ns, sweep_rest_ns, swept_unattributed_ns;
 };
 
 static bool read_layout(struct gpubusy_gpu *gpu)
@@ -149,29 +154,43 @@ static void report_module_client(struct gpubusy_gpu *gpu, const struct gpubusy_c
 	report_client(gpu, &report);
 }
 
+/*
+ * The module knows a file by who opened it, who may have passed it on. Only a search of every
+ * process finds to whom, so make one when work goes unattributed, and ever more rarely.
+ */
+static bool should_sweep(struct gpubusy_gpu *gpu, struct module *module)
+{
+	uint64_t unattributed_ns = 0, now = gpu->context->step_ns;
+
+	for (unsigned int i = 0; i < gpu->info.engine_count; i++)
+		unattributed_ns += gpu->accounts.unattributed_ns[i];
+	if (unattributed_ns - module->swept_unattributed_ns < SUSPICIOUS_NS ||
+	    now - module->swept_ns < module->sweep_rest_ns)
+		return false;
+	module->swept_unattributed_ns = unattributed_ns;
+	module->swept_ns = now;
+	module->sweep_rest_ns = MIN(2 * module->sweep_rest_ns + 5 * NS_PER_S, MAX_SWEEP_REST_NS);
+	return true;
+}
+
 static void module_read_clients(struct gpubusy_gpu *gpu, void *state, unsigned int what)
 {
-	const struct module *module = state;
-	bool timed = false, sweep = module->count < 0;
+	struct module *module = state;
 
 	for (int i = 0; i < module->count; i++) {
 		report_module_client(gpu, &module->clients[i]);
-		timed |= module->clients[i].flags & GPUBUSY_CLIENT_TIMED;
+		module->timed = module->clients[i].flags & GPUBUSY_CLIENT_TIMED;
 	}
-	gpu->accounts.on_source_time = timed;
-	if (timed && !(what & GPUBUSY_READ_PROCESS_MEMORY))
+	gpu->accounts.on_source_time = module->timed && module->count >= 0;
+	if (gpu->accounts.on_source_time && !(what & GPUBUSY_READ_PROCESS_MEMORY))
 		return;
-	for (int i = 0; i < module->count; i++) {
-		const struct gpubusy_client *client = &module->clients[i];
-
-		/* Whoever opened it has passed it on, and only a search finds to whom. */
-		if (client->pid && visit_process(gpu, client->pid) == HOLDS_NONE && !timed &&
-		    client->flags & GPUBUSY_CLIENT_OPEN)
-			sweep = true;
-	}
-	if (sweep)
+	for (int i = 0; i < module->count; i++)
+		if (module->clients[i].pid && module->clients[i].flags & GPUBUSY_CLIENT_OPEN)
+			visit_process(gpu, module->clients[i].pid);
+	if (module->count < 0 || (!module->timed && should_sweep(gpu, module)))
 		visit_all_processes(gpu->context);
-	report_fdinfo_clients(gpu, !timed);
+	visit_known_holders(gpu);
+	report_fdinfo_clients(gpu, !gpu->accounts.on_source_time);
 }
 
 const char *module_advice(struct gpubusy_gpu *gpu)
