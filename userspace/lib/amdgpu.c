@@ -10,6 +10,8 @@
 
 #include "internal.h"
 
+#define RESTING_UPDATES 3
+
 struct query {
 	enum gpubusy_sensor sensor;
 	unsigned int number;
@@ -44,9 +46,27 @@ int read_amdgpu_levels(int fd, unsigned int mhz[MAX_CLOCK_LEVELS])
 	return count ?: fail(ENODATA);
 }
 
+/*
+ * Opening and closing the node both wake the GPU, and give it a little work. So the node stays open
+ * while others keep the GPU awake, and that work is not taken as a reason to open it again.
+ */
+static int render_node(struct gpubusy_gpu *gpu, bool awake)
+{
+	if (!awake && gpu->render_fd >= 0 && !gpu_asleep(gpu)) {
+		close_file(&gpu->render_fd);
+		gpu->render_rest = RESTING_UPDATES;
+	} else if (gpu->render_rest) {
+		gpu->render_rest--;
+	} else if (awake && gpu->render_fd < 0) {
+		gpu->render_fd = open_path(O_RDONLY, "/dev/dri/renderD%d", gpu->info.render);
+		return gpu->render_fd;
+	}
+	return awake && gpu->render_fd >= 0 ? gpu->render_fd : fail(EAGAIN);
+}
+
 static void read_totals(struct gpubusy_gpu *gpu, bool awake)
 {
-	int fd = awake ? open_path(O_RDONLY, "/dev/dri/renderD%d", gpu->info.render) : fail(EAGAIN);
+	int fd = render_node(gpu, awake);
 
 	for (size_t i = 0; i < ARRAY_SIZE(totals); i++) {
 		uint64_t value = 0;
@@ -60,7 +80,6 @@ static void read_totals(struct gpubusy_gpu *gpu, bool awake)
 		else
 			set_sensor_error(gpu, totals[i].sensor, errno);
 	}
-	close_file(&fd);
 }
 
 static int open_debugfs(const struct gpubusy_gpu *gpu, const char *name, bool awake)

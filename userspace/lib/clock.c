@@ -130,7 +130,7 @@ static int lock_intel(struct gpubusy_clock *clock, unsigned int mhz)
 	return read_mhz(reread_number(clock->gts[0].fds[LIMIT_MAX]), &mhz) ?: (int)mhz;
 }
 
-static int save_amdgpu(struct gpubusy_clock *clock, const struct gpubusy_gpu *gpu)
+static int save_amdgpu(struct gpubusy_clock *clock, struct gpubusy_gpu *gpu)
 {
 	int node;
 
@@ -141,7 +141,7 @@ static int save_amdgpu(struct gpubusy_clock *clock, const struct gpubusy_gpu *gp
 	if (clock->levels_fd < 0)
 		return -1;
 	/* Newer kernels refuse these reads while the GPU sleeps. */
-	node = open_path(O_RDONLY, "/dev/dri/renderD%d", gpu->info.render);
+	node = gpu_asleep(gpu) ? open_path(O_RDONLY, "/dev/dri/renderD%d", gpu->info.render) : -1;
 	clock->level_count = reread_text(clock->mode_fd, clock->saved_mode, sizeof(clock->saved_mode)) < 0 ?
 			     -1 : read_amdgpu_levels(clock->levels_fd, clock->levels);
 	close_file(&node);
@@ -166,7 +166,7 @@ static int lock_amdgpu(struct gpubusy_clock *clock, int mhz)
 	       (int)clock->levels[nearest];
 }
 
-static int save(struct gpubusy_clock *clock, const struct gpubusy_gpu *gpu)
+static int save(struct gpubusy_clock *clock, struct gpubusy_gpu *gpu)
 {
 	if (has_driver(gpu, "amdgpu"))
 		return save_amdgpu(clock, gpu);

@@ -12,6 +12,7 @@
 
 struct driver {
 	int percent_fd;
+	bool sees_all;
 };
 
 /* Other drivers' engines are added as fdinfo names them. */
@@ -41,7 +42,8 @@ static void *driver_attach(struct gpubusy_gpu *gpu)
 			for (const char *const *name = known_engines[i].engines; *name; name++)
 				add_counter(gpu, GPUBUSY_ENGINE, *name);
 	driver->percent_fd = -1;
-	if (has_driver(gpu, "amdgpu") && !sees_all_descriptors())
+	driver->sees_all = sees_all_descriptors();
+	if (has_driver(gpu, "amdgpu") && !driver->sees_all)
 		driver->percent_fd = open_path(O_RDONLY, "%s/gpu_busy_percent", gpu->device);
 	name_source(gpu, driver);
 	return driver;
@@ -84,10 +86,11 @@ static int driver_read(struct gpubusy_gpu *gpu, void *state, struct snapshot *sn
 		firmware = read_firmware_load(gpu, driver);
 	name_source(gpu, driver);
 
+	/* To see no client is to know nothing, unless there can be no other. */
 	if (driver->percent_fd >= 0)
 		known = !isnan(firmware);
 	else
-		known = accounts->any_timed || !accounts->any_untimed;
+		known = accounts->any_timed || (driver->sees_all && !accounts->any_untimed);
 	if (!known && snapshot->state != GPUBUSY_SUSPENDED)
 		return 0;
 	snapshot->measured_ns += elapsed;
@@ -113,7 +116,7 @@ static const char *driver_missing(struct gpubusy_gpu *gpu, void *state, enum gpu
 	if (driver->percent_fd >= 0)
 		return explain(gpu, "the load is one glance at the firmware's figure, not a mean: %s",
 			       module_advice(gpu));
-	if (!sees_all_descriptors())
+	if (!driver->sees_all)
 		return explain(gpu, "the load counts only the processes that you can see: %s",
 			       module_advice(gpu));
 	return NULL;

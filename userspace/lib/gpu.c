@@ -27,6 +27,7 @@ struct gpubusy_gpu *new_gpu(struct gpubusy *context, const char *address, unsign
 	if (!gpu)
 		return NULL;
 	gpu->context = context;
+	gpu->render_fd = -1;
 	snprintf(gpu->address, sizeof(gpu->address), "%s", address);
 	gpu->info = (struct gpubusy_info){
 		.index = index, .card = -1, .render = -1, .counters = gpu->counters,

@@ -109,6 +109,7 @@ struct gpubusy_gpu {
 	struct power power;
 	bool sensors_found;
 	struct sensor sensors[SENSOR_COUNT];
+	int render_fd, render_rest;		/* amdgpu.c */
 	struct accounts accounts;
 };
 

@@ -172,6 +172,7 @@ void close_sensors(struct gpubusy_gpu *gpu)
 			close_file(&sensor->fd);
 		sensor->file = NULL;
 	}
+	close_file(&gpu->render_fd);
 	gpu->sensors_found = false;
 	clear_sensors(gpu);
 }
@@ -224,9 +225,18 @@ void read_driver_sensors(struct gpubusy_gpu *gpu, unsigned int what)
 		errno = EAGAIN;
 		if (!(file->flags & WAKES) || held_awake)
 			sensor->value = read_sensor(sensor, gpu->context->step_ns) * file->scale;
-		if (isnan(sensor->value))
-			set_sensor_error(gpu, i, errno);
+		if (!isnan(sensor->value))
+			continue;
+		set_sensor_error(gpu, i, errno);
+		/* amdgpu has files that its chip cannot answer. */
+		if (errno == EOPNOTSUPP) {
+			close_file(&sensor->fd);
+			sensor->file = NULL;
+		}
 	}
+	/* Drivers show no limit as 0. */
+	if (!gpu->sensors[GPUBUSY_POWER_LIMIT].value)
+		set_sensor_error(gpu, GPUBUSY_POWER_LIMIT, ENODATA);
 	if (what & GPUBUSY_READ_DRIVER_STATS && has_driver(gpu, "amdgpu"))
 		read_amdgpu_stats(gpu);
 }

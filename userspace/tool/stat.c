@@ -44,6 +44,8 @@ static enum owner owner_of(const struct run *run, pid_t pid)
 {
 	pid_t ancestor = pid;
 
+	if (pid == getpid())
+		return OWNER_OTHER;
 	while (ancestor > 0 && ancestor != run->pid && ancestor != getpid())
 		ancestor = parent_of(ancestor);
 	if (ancestor > 0)
