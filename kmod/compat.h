@@ -12,7 +12,10 @@
 #include <linux/sysctl.h>
 #include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#define COMPAT_BEFORE(major, minor) \
+	(LINUX_VERSION_MAJOR * 256 + LINUX_VERSION_PATCHLEVEL < (major) * 256 + (minor))
+
+#if COMPAT_BEFORE(6, 1)
 #error "gpubusy needs Linux 6.1 or later"
 #endif
 
@@ -34,14 +37,16 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define dma_fence_spinlock(fence)	((fence)->lock)
 #endif
 
-#ifdef HAVE_DMA_FENCE_DRIVER_NAME
-#define compat_fence_driver_name(fence)	rcu_dereference(dma_fence_driver_name(fence))
-#else
 static inline const char *compat_fence_driver_name(struct dma_fence *fence)
 {
+#ifdef HAVE_DMA_FENCE_DRIVER_NAME
+	const char __rcu *name = dma_fence_driver_name(fence);
+
+	return rcu_dereference(name);
+#else
 	return fence->ops->get_driver_name(fence);
-}
 #endif
+}
 
 #ifdef HAVE_DRM_FILE_RCU_PID
 #define compat_drm_file_pid(file)	rcu_dereference((file)->pid)
@@ -50,9 +55,9 @@ static inline const char *compat_fence_driver_name(struct dma_fence *fence)
 #endif
 
 #ifdef HAVE_CONST_BIN_ATTRIBUTE
-typedef const struct bin_attribute compat_bin_attribute;
+#define compat_bin_attribute	const struct bin_attribute
 #else
-typedef struct bin_attribute compat_bin_attribute;
+#define compat_bin_attribute	struct bin_attribute
 #endif
 
 #ifdef HAVE_CLASS_INTERFACE_ARGUMENT
@@ -69,12 +74,12 @@ typedef struct bin_attribute compat_bin_attribute;
 #endif
 
 /* virtio-gpu's tracepoints are in a private header, so here only the version can tell. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#if COMPAT_BEFORE(6, 3)
 #define COMPAT_VIRTIO_GPU_PROBE(name, ...)	name(__VA_ARGS__)
 #define compat_virtio_gpu_seqno(counter)	atomic_inc_return(counter)
 #else
 #define COMPAT_VIRTIO_GPU_PROBE(name, ...)	name(__VA_ARGS__, u32 seqno)
-#define compat_virtio_gpu_seqno(counter)	seqno
+#define compat_virtio_gpu_seqno(counter)	((void)(counter), seqno)
 #endif
 
 #endif

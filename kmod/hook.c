@@ -60,7 +60,7 @@ static void attach(struct card *card)
 		return;
 	gpu = gpubusy_gpu_create(drm);
 	if (IS_ERR(gpu)) {
-		pr_err("cannot attach to %s: %pe\n", dev_name(card->kdev), gpu);
+		pr_err("cannot measure %s: %pe\n", dev_name(card->kdev), gpu);
 		return;
 	}
 	gpubusy_power_set_system_blocks(gpu, system_blocks);
@@ -188,20 +188,6 @@ static int rebooting(struct notifier_block *block, unsigned long event, void *un
 
 static struct notifier_block sleep_notifier = { .notifier_call = sleep_changed };
 static struct notifier_block reboot_notifier = { .notifier_call = rebooting };
-
-/* Returns a reference to the GPU of card @number, or NULL. */
-struct gpubusy_gpu *gpubusy_hook_get_card(unsigned int number)
-{
-	struct gpubusy_gpu *gpu = NULL;
-	struct card *card;
-
-	mutex_lock(&cards_lock);
-	list_for_each_entry(card, &cards, node)
-		if (card->gpu && card->gpu->card == number)
-			gpu = gpubusy_gpu_get(card->gpu);
-	mutex_unlock(&cards_lock);
-	return gpu;
-}
 
 struct decoy {
 	struct device dev;

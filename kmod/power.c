@@ -26,6 +26,7 @@ static bool off_the_bus(struct pci_dev *pci)
  * Return: the state. Only GPUBUSY_ACTIVE allows a register read.
  */
 enum gpubusy_state gpubusy_power_hold(struct gpubusy_gpu *gpu, struct gpubusy_power_hold *hold)
+	__acquires(&gpu->parent->power.lock) __acquires(&gpu->power.lock)
 {
 	struct gpubusy_power *power = &gpu->power;
 
@@ -47,6 +48,7 @@ enum gpubusy_state gpubusy_power_hold(struct gpubusy_gpu *gpu, struct gpubusy_po
 }
 
 void gpubusy_power_release(struct gpubusy_gpu *gpu, const struct gpubusy_power_hold *hold)
+	__releases(&gpu->parent->power.lock) __releases(&gpu->power.lock)
 {
 	raw_spin_unlock_irqrestore(&gpu->power.lock, hold->flags);
 	spin_unlock_irqrestore(&gpu->parent->power.lock, hold->pm_flags);

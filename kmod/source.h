@@ -31,7 +31,8 @@ struct gpubusy_source {
  * @stop: optional; nobody does any more
  * @collect: optional; adds to &gpubusy_meter.pending what was counted since the last call, which
  *	was @elapsed_ns ago. Called every 100 ms while running, also on a sleeping GPU, which it
- *	must not wake. An error makes that interval unreadable.
+ *	must not wake. An error leaves that interval unmeasured, and unless it is -EAGAIN, makes
+ *	the GPU unreadable.
  */
 struct gpubusy_source_ops {
 	size_t size;

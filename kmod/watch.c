@@ -66,15 +66,21 @@ static bool collect(struct gpubusy_gpu *gpu, u64 *elapsed_ns)
 	bool known = !gpubusy_power_was_interrupted(gpu);
 	struct gpubusy_source *source;
 	u64 now;
+	int err;
 
 	if (!gpubusy_figures_collect(gpu, &now))
 		state = GPUBUSY_UNREADABLE;
 	*elapsed_ns = now - watch->last_ns;
 	watch->last_ns = now;
-	list_for_each_entry(source, &gpu->sources, node)
-		if (source->running && source->ops->collect &&
-		    source->ops->collect(source, *elapsed_ns))
+	list_for_each_entry(source, &gpu->sources, node) {
+		if (!source->running || !source->ops->collect)
+			continue;
+		err = source->ops->collect(source, *elapsed_ns);
+		if (err == -EAGAIN)
+			known = false;
+		else if (err)
 			state = GPUBUSY_UNREADABLE;
+	}
 	WRITE_ONCE(watch->state, state);
 	return known && state != GPUBUSY_UNREADABLE;
 }

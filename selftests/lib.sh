@@ -82,6 +82,12 @@ require_vm() {
 	exit 1
 }
 
+# expect_warning FUNCTION: for a warning that a stock driver gives with or without gpubusy.
+expect_warning() {
+	require_vm
+	echo "<3>vm: expected warning in $1" >/dev/kmsg
+}
+
 load_module() {
 	require_vm
 	modprobe drm && insmod "$MODULES/gpubusy.ko" || exit

@@ -37,9 +37,7 @@ static const struct amd_register registers[] = {
 #define TA(name, bit)		{ "ta_" name, "TA", AMD_TA_STATUS, bit, ALL }
 #define VGT(name, ...)		{ "vgt_" name, "VGT", AMD_VGT_CNTL_STATUS, __VA_ARGS__ }
 #define POWER(name, ...)	{ "pwr_" name, "GFX PWR", AMD_RLC_GPM_STAT, __VA_ARGS__ }
-#define HUB(name, bit, vi_bit)							\
-	{ "hub_" name, "MC HUB", AMD_MC_HUB_MISC_STATUS, bit, AMD_SI | AMD_CIK },	\
-	{ "hub_" name, "MC HUB", AMD_MC_HUB_MISC_STATUS, vi_bit, AMD_VI }
+#define HUB(name, ...)		{ "hub_" name, "MC HUB", AMD_MC_HUB_MISC_STATUS, __VA_ARGS__ }
 
 /* A field also needs its register to apply. Rows of one name never apply together. */
 const struct amd_field gpubusy_amd_fields[] = {
@@ -115,9 +113,15 @@ const struct amd_field gpubusy_amd_fields[] = {
 	{ "uvd", "UVD", AMD_SRBM_STATUS, 19, ALL | AMD_UVD },
 	VCE("vce0", 7, ALL | AMD_VCE), VCE("vce1", 14, AMD_VI | AMD_VCE),
 
-	HUB("read", 0, 0), HUB("write", 1, 1), HUB("hub_rdreq", 2, 3), HUB("hub_rdret", 3, 4),
-	HUB("hub_wrreq", 4, 5), HUB("hub_wrret", 5, 6), HUB("rpb_read", 6, 9),
-	HUB("rpb_write", 7, 10), HUB("mcd_read", 8, 12), HUB("mcd_write", 9, 13),
+	HUB("read", 0, ALL), HUB("write", 1, ALL),
+	HUB("hub_rdreq", 2, UP_TO(AMD_CIK)), HUB("hub_rdreq", 3, AMD_VI),
+	HUB("hub_rdret", 3, UP_TO(AMD_CIK)), HUB("hub_rdret", 4, AMD_VI),
+	HUB("hub_wrreq", 4, UP_TO(AMD_CIK)), HUB("hub_wrreq", 5, AMD_VI),
+	HUB("hub_wrret", 5, UP_TO(AMD_CIK)), HUB("hub_wrret", 6, AMD_VI),
+	HUB("rpb_read", 6, UP_TO(AMD_CIK)), HUB("rpb_read", 9, AMD_VI),
+	HUB("rpb_write", 7, UP_TO(AMD_CIK)), HUB("rpb_write", 10, AMD_VI),
+	HUB("mcd_read", 8, UP_TO(AMD_CIK)), HUB("mcd_read", 12, AMD_VI),
+	HUB("mcd_write", 9, UP_TO(AMD_CIK)), HUB("mcd_write", 13, AMD_VI),
 
 	SDMA("0", 5, ALL), SDMA("0_rq_pending", 0, ALL),
 	SDMA("1", 6, ALL | AMD_TWO_DMA), SDMA("1_rq_pending", 2, ALL | AMD_TWO_DMA),

@@ -47,7 +47,8 @@ int gpubusy_interfaces_add(struct gpubusy_gpu *gpu)
 	err = dev_set_name(dev, "gpubusy%u", gpu->card) ?: cdev_device_add(&gpu->cdev, dev);
 	if (err)
 		return err;
-	err = gpu->nr_engines ? gpubusy_sysfs_add(gpu) : 0;
+	if (gpu->nr_engines)
+		err = gpubusy_sysfs_add(gpu) ?: gpubusy_perf_add(gpu);
 	if (err) {
 		gpubusy_watch_shut_down(gpu);
 		gpubusy_interfaces_remove(gpu);
@@ -62,6 +63,7 @@ int gpubusy_interfaces_add(struct gpubusy_gpu *gpu)
 void gpubusy_interfaces_remove(struct gpubusy_gpu *gpu)
 {
 	debugfs_remove_recursive(gpu->debugfs);
+	gpubusy_perf_remove(gpu);
 	gpubusy_sysfs_remove(gpu);
 	cdev_device_del(&gpu->cdev, &gpu->dev);
 }
@@ -76,12 +78,17 @@ int gpubusy_interfaces_init(void)
 	err = class_register(&gpubusy_class);
 	if (err)
 		goto unregister_region;
+	err = gpubusy_perf_init();
+	if (err)
+		goto unregister_class;
 
 	/* Without the sysctl the stream stays closed to the unprivileged, which is safe. */
 	sysctl_header = register_sysctl("dev/gpubusy", sysctls);
 	debugfs_root = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	return 0;
 
+unregister_class:
+	class_unregister(&gpubusy_class);
 unregister_region:
 	unregister_chrdev_region(first_devt, NR_MINORS);
 	return err;
@@ -91,6 +98,7 @@ void gpubusy_interfaces_exit(void)
 {
 	debugfs_remove_recursive(debugfs_root);
 	unregister_sysctl_table(sysctl_header);
+	gpubusy_perf_exit();
 	class_unregister(&gpubusy_class);
 	unregister_chrdev_region(first_devt, NR_MINORS);
 }

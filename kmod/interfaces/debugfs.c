@@ -8,13 +8,18 @@ static int registers_show(struct seq_file *file, void *unused)
 {
 	struct gpubusy_gpu *gpu = file->private;
 	struct gpubusy_sampler *sampler = &gpu->sampler;
+	struct gpubusy_reading reading;
 	unsigned int i;
+
+	raw_spin_lock_irq(&gpu->power.lock);
+	reading = sampler->reading;
+	raw_spin_unlock_irq(&gpu->power.lock);
 
 	/* A register's name belongs to its source. */
 	mutex_lock(&gpu->lock);
 	for (i = 0; i < sampler->nr_registers && !gpu->gone; i++)
 		seq_printf(file, "%s=0x%08x\n", sampler->registers[i].name,
-			   data_race(sampler->reading.values[i]) ^ sampler->registers[i].invert);
+			   reading.values[i] ^ sampler->registers[i].invert);
 	mutex_unlock(&gpu->lock);
 	return 0;
 }

@@ -22,4 +22,16 @@ void gpubusy_sysfs_remove(struct gpubusy_gpu *gpu);
 
 void gpubusy_debugfs_add(struct gpubusy_gpu *gpu, struct dentry *root);
 
+#ifdef CONFIG_PERF_EVENTS
+int gpubusy_perf_init(void);
+void gpubusy_perf_exit(void);
+int gpubusy_perf_add(struct gpubusy_gpu *gpu);
+void gpubusy_perf_remove(struct gpubusy_gpu *gpu);
+#else
+static inline int gpubusy_perf_init(void) { return 0; }
+static inline void gpubusy_perf_exit(void) { }
+static inline int gpubusy_perf_add(struct gpubusy_gpu *gpu) { return 0; }
+static inline void gpubusy_perf_remove(struct gpubusy_gpu *gpu) { }
+#endif
+
 #endif

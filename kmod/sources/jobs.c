@@ -8,6 +8,8 @@
 #define CHUNK_JOBS	256
 #define SPARE_JOBS	768
 #define MAX_JOBS	16384
+/* Twice what amdgpu lets one context have in flight. */
+#define MAX_QUEUED_AHEAD	64
 
 enum stage { QUEUED, HANDED, RUNNING };
 
@@ -150,6 +152,13 @@ static struct job *add(struct gpubusy_jobs *jobs, const struct gpubusy_job_event
 	return job;
 }
 
+static void set_owner(struct job *job, struct gpubusy_account *account)
+{
+	job->account = account;
+	if (account)
+		account->in_flight++;
+}
+
 void gpubusy_job_submitted(struct gpubusy_jobs *jobs, const struct gpubusy_job_event *event,
 			   struct task_struct *owner)
 {
@@ -160,11 +169,8 @@ void gpubusy_job_submitted(struct gpubusy_jobs *jobs, const struct gpubusy_job_e
 	raw_spin_lock_irqsave(lock_of(jobs), flags);
 	job = find(jobs, event->context, event->seqno) ?:
 	      add(jobs, event, ktime_get_ns(), event->early ? GPUBUSY_JOB_EARLY : 0);
-	if (job && !job->account) {
-		job->account = gpubusy_accounts_get(&jobs->source.gpu->accounts, owner);
-		if (job->account)
-			job->account->in_flight++;
-	}
+	if (job && !job->account)
+		set_owner(job, gpubusy_accounts_get(&jobs->source.gpu->accounts, owner));
 	raw_spin_unlock_irqrestore(lock_of(jobs), flags);
 	rcu_read_unlock();
 }
@@ -194,6 +200,21 @@ static void hand_over(struct gpubusy_jobs *jobs, struct job *job, u64 handed_ns,
 	run_first_of_ring(jobs, job->ring, now);
 }
 
+/* Nobody saw this job submitted, but a later one of its context has the same owner. */
+static struct job *add_unseen(struct gpubusy_jobs *jobs, const struct gpubusy_job_event *event,
+			      u64 now)
+{
+	struct job *job = add(jobs, event, now, GPUBUSY_JOB_EARLY), *later;
+	unsigned int ahead;
+
+	for (ahead = 1; job && !job->account && ahead <= MAX_QUEUED_AHEAD; ahead++) {
+		later = find(jobs, event->context, event->seqno + ahead);
+		if (later)
+			set_owner(job, later->account);
+	}
+	return job;
+}
+
 void gpubusy_job_handed(struct gpubusy_jobs *jobs, const struct gpubusy_job_event *event)
 {
 	unsigned long flags;
@@ -202,7 +223,7 @@ void gpubusy_job_handed(struct gpubusy_jobs *jobs, const struct gpubusy_job_even
 
 	raw_spin_lock_irqsave(lock_of(jobs), flags);
 	now = ktime_get_ns();
-	job = find(jobs, event->context, event->seqno) ?: add(jobs, event, now, GPUBUSY_JOB_EARLY);
+	job = find(jobs, event->context, event->seqno) ?: add_unseen(jobs, event, now);
 	if (!job)
 		gpubusy_watch_announce_job(jobs->source.gpu, NULL, NULL);
 	else if (job->stage == QUEUED)

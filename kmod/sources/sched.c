@@ -111,28 +111,53 @@ static struct drm_sched_fence *unfinished_job(struct dma_fence *fence)
 	return job;
 }
 
+static void adopt_job(struct sched_source *self, struct drm_sched_fence *job,
+		      struct task_struct *owner)
+{
+	struct gpubusy_job_event event;
+
+	if (test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &job->finished.flags) ||
+	    !describe(self, job, &event))
+		return;
+	event.early = true;
+	gpubusy_job_submitted(&self->jobs, &event, owner);
+	if (!test_bit(DMA_FENCE_FLAG_TIMESTAMP_BIT, &job->scheduled.flags))
+		return;
+	/* Pairs with dma_fence_signal(), which writes the time before it sets that bit. */
+	smp_rmb();
+	event.handed_ns = ktime_to_ns(job->scheduled.timestamp);
+	gpubusy_job_handed(&self->jobs, &event);
+}
+
 static void adopt_fence(struct sched_source *self, struct dma_fence *fence, struct drm_file *file)
 {
-	struct drm_sched_fence *job = unfinished_job(fence);
-	struct gpubusy_job_event event;
+	struct task_struct *owner = pid_task(compat_drm_file_pid(file), PIDTYPE_PID);
+	struct drm_sched_fence *found = unfinished_job(fence);
+	struct drm_gpu_scheduler *sched = NULL;
+	struct drm_sched_job *job;
 	unsigned long flags;
-	bool ours;
 
-	if (!job)
+	if (!found)
 		return;
 	/* A scheduler outlives its unsignalled fences, and this lock holds off the signal. */
-	spin_lock_irqsave(&job->lock, flags);
-	ours = !test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &fence->flags) && describe(self, job, &event);
-	if (ours) {
-		event.early = true;
-		gpubusy_job_submitted(&self->jobs, &event,
-				      pid_task(compat_drm_file_pid(file), PIDTYPE_PID));
+	spin_lock_irqsave(&found->lock, flags);
+	if (!test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &fence->flags) && is_ours(self, found->sched)) {
+		adopt_job(self, found, owner);
+		sched = found->sched;
 	}
-	if (ours && test_bit(DMA_FENCE_FLAG_TIMESTAMP_BIT, &job->scheduled.flags)) {
-		event.handed_ns = ktime_to_ns(job->scheduled.timestamp);
-		gpubusy_job_handed(&self->jobs, &event);
-	}
-	spin_unlock_irqrestore(&job->lock, flags);
+	spin_unlock_irqrestore(&found->lock, flags);
+
+	/*
+	 * A buffer holds only the last fence of each context, so ask the scheduler for the jobs
+	 * before it. One that serves a single queue may be freed by now; the others stay.
+	 */
+	if (!sched || (self->driver->flags & SCHED_UPPER_BOUND))
+		return;
+	spin_lock(&sched->job_list_lock);
+	list_for_each_entry(job, &sched->pending_list, list)
+		adopt_job(self, job->s_fence,
+			  job->s_fence->finished.context == fence->context ? owner : NULL);
+	spin_unlock(&sched->job_list_lock);
 }
 
 static void adopt_reservation(struct sched_source *self, struct dma_resv *resv,
