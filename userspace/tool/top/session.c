@@ -51,9 +51,7 @@ const char *why_not_sampled(const struct view *view)
 {
 	int error = view->sampler.error;
 
-	if (!view->info->has_module)
-		return "needs the gpubusy module (see 'gpubusy doctor')";
-	if (!error)
+	if (view->info->has_module && (!error || error == EOPNOTSUPP))
 		return "no register of this chip is known to be safe to read";
 	return gpubusy_gpu_missing(view->gpu, GPUBUSY_FEATURE_STREAM) ?:
 	       error == EACCES ? "needs CAP_PERFMON: run as root" : strerror(error);
