@@ -71,7 +71,7 @@ unsigned int parse_count(int option, const char *text, int base, long min, long 
 	char *end;
 	long value = strtol(text, &end, base);
 
-	if (end == text || *end || value < min || value > max)
+	if (end == text || value < min || value > max)
 		errx(1, "-%c takes a number from %ld to %ld, not '%s'", option, min, max, SAFE(text));
 	return value;
 }

@@ -26,7 +26,7 @@ bool next_report(struct session *session);
 /* Exits if anything could not be written. */
 void flush_or_exit(FILE *file);
 
-/* A whole number in this range, or exits. */
+/* A whole number in this range, or exits. What follows it is ignored: callers pass "1000ms". */
 unsigned int parse_count(int option, const char *text, int base, long min, long max);
 
 #endif
