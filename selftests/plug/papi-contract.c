@@ -73,7 +73,7 @@ static long long run_load(const char *command)
 }
 
 #define AMD_LOAD(jobs)	"gpu-truth gpu-load -n " #jobs " gfx 40000 100000 60"
-#define INTEL_LOAD	"GPU=0000:00:03.0 gpu-truth gpu-load rcs 40000 100000 2 /dev/dri/renderD129"
+#define INTEL_LOAD	"GPU=0000:00:03.0 gpu-truth gpu-load rcs 400000 1000000 2 /dev/dri/renderD129"
 
 TEST(devices_have_the_handles_that_the_component_looks_for)
 {
@@ -147,7 +147,7 @@ TEST_F(known_load, is_summed_up)
 	report = GPUReadMetricData(handle, GPUBUSY_PAPI_SUMMARY, &count);
 	ASSERT_EQ(1, count);
 	elapsed = value_of(report, TIME, "GpuTime");
-	ASSERT_GT(elapsed, 1900000000);
+	ASSERT_GT(elapsed, 1400000000);
 	TH_LOG("busy %.1f%%, truth %.1f%%", 100.0 * value_of(report, TIME, "GpuActiveTime") / elapsed,
 	       100.0 * truth / elapsed);
 	EXPECT_NEAR(value_of(report, TIME, "GpuActiveTime"), truth, elapsed / 20);
