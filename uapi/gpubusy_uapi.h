@@ -137,6 +137,7 @@ struct gpubusy_lost {
 #define GPUBUSY_JOB_UNSEEN_END	(1 << 1)	/* its end was noticed up to 100 ms late */
 #define GPUBUSY_JOB_NEVER_RAN	(1 << 2)	/* cancelled; start_ns is its end */
 #define GPUBUSY_JOB_UPPER_BOUND	(1 << 3)	/* may have shared the engine after start_ns */
+#define GPUBUSY_JOB_BY_DRIVER	(1 << 4)	/* the driver's own work, such as page tables */
 
 /**
  * struct gpubusy_job - a job that has ended, at the header's time_ns

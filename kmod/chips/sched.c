@@ -11,6 +11,7 @@ const struct sched_driver gpubusy_sched_drivers[] = {
 	{
 		.name = "amdgpu",
 		.hardware = "AMD chips with GFXOFF (Vega 12, Raven and later APUs, RDNA), and newer",
+		.flags = SCHED_NUMBERED_OWNERS,
 		/* Compute rings run on the graphics block, whose busy bit counts them too. */
 		ROUTES(TO("gfx", "gfx"), TO("comp_", "gfx"),
 		       IF_SAMPLED("sdma0", "sdma0"), IF_SAMPLED("page0", "sdma0"),

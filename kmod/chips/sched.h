@@ -23,6 +23,8 @@ struct sched_route {
 #define SCHED_UPPER_BOUND	(1 << 0)
 /* The DRM node belongs to a display controller or a virtual device. */
 #define SCHED_PARENT_IS_NOT_GPU	(1 << 1)
+/* The driver's own jobs have a small number for an owner, where a client's have a pointer. */
+#define SCHED_NUMBERED_OWNERS	(1 << 2)
 
 /**
  * struct sched_driver - one driver

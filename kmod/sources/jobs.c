@@ -148,7 +148,8 @@ static struct job *add(struct gpubusy_jobs *jobs, const struct gpubusy_job_event
 	job->engine = event->engine;
 	job->ring = ring_number(jobs, event->ring);
 	job->stage = QUEUED;
-	job->flags = flags | (job->ring == GPUBUSY_MAX_RINGS ? GPUBUSY_JOB_UPPER_BOUND : 0);
+	job->flags = flags | (job->ring == GPUBUSY_MAX_RINGS ? GPUBUSY_JOB_UPPER_BOUND : 0) |
+		     (event->by_driver ? GPUBUSY_JOB_BY_DRIVER : 0);
 	return job;
 }
 

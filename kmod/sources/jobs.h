@@ -18,6 +18,7 @@
  * @ring: optional; any address that stands for a queue whose jobs run one at a time, in order.
  *	Without one a job counts from its hand-over, which gives an upper bound.
  * @fence: optional; signals when the job is over, even if no event says so
+ * @by_driver: it is the driver's own work
  * @early: the job was found, not seen: it began before the watch
  * @handed_ns: if so, when it was handed over, which orders it on its ring
  */
@@ -26,7 +27,7 @@ struct gpubusy_job_event {
 	unsigned int engine;
 	const void *ring;
 	struct dma_fence *fence;
-	bool early;
+	bool by_driver, early;
 	u64 handed_ns;
 };
 

@@ -58,6 +58,8 @@ static bool describe(const struct sched_source *self, struct drm_sched_fence *fe
 			.engine = self->routes[i].engine,
 			.ring = self->driver->flags & SCHED_UPPER_BOUND ? NULL : sched,
 			.fence = &fence->finished,
+			.by_driver = (self->driver->flags & SCHED_NUMBERED_OWNERS) &&
+				     (unsigned long)fence->owner < PAGE_SIZE,
 		};
 		return true;
 	}
