@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 export GPUBUSY_CACHE ?= /var/cache/gpubusy
+kselftest-flags := -isystem $(GPUBUSY_CACHE)/linux/tools/testing/selftests
 kernels := 6.1 6.12 newest
 cross-kernels := arm64 i386
 kbuild-flags-arm64 := ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-

@@ -107,7 +107,7 @@ static void take(const struct gpubusy_record *record)
 	}
 }
 
-static unsigned long number(const char *name, const char *text, unsigned long most)
+static unsigned long parse_count(const char *name, const char *text, unsigned long most)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 10);
@@ -141,12 +141,13 @@ int main(int argc, char **argv)
 	struct pollfd device = { .events = POLLIN };
 	int option;
 
-	while ((option = getopt(argc, argv, "r")) == 'r')
+	while ((option = getopt(argc, argv, "+r")) == 'r')
 		raw = true;
 	if (option != -1 || argc - optind != 3)
 		errx(2, "usage: gpubusy-read [-r] DEVICE HZ SECONDS");
-	seconds_left = number("SECONDS", argv[optind + 2], 1000000000);
-	device.fd = start(argv[optind], number("HZ", argv[optind + 1], GPUBUSY_MAX_SAMPLE_HZ));
+	seconds_left = parse_count("SECONDS", argv[optind + 2], 1000000000);
+	device.fd = start(argv[optind],
+			  parse_count("HZ", argv[optind + 1], GPUBUSY_MAX_SAMPLE_HZ));
 	second_ends = now() + SECOND;
 
 	for (;;) {
