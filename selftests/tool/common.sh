@@ -4,6 +4,10 @@
 . selftests/lib.sh
 require_vm
 
+# Unlike as_nobody, this leaves the command's own PID in $!.
+# shellcheck disable=SC2034
+nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+
 # holds FILE FILTER: jq's filter is true of the file's records, as an array. near(WANTED; TOLERANCE)
 # and the functions of a record gpu(CARD), process(PID) and cgroup(NAME) are defined.
 holds() {

@@ -97,7 +97,7 @@ struct gpubusy_gpu {
 	void *state;
 	struct snapshot snapshot;
 	bool has_baseline, has_window;
-	uint64_t last_step_ns;
+	uint64_t last_step_ns, last_tick_ns;	/* when it was last read; and had news */
 	uint64_t step_ns[GPUBUSY_MAX_ENGINES];	/* each engine's busy time in the last step */
 	bool was_busy;
 

@@ -61,14 +61,13 @@ static int read_load(struct gpubusy_gpu *gpu)
 	if (gpu->backend->read(gpu, gpu->state, &gpu->snapshot))
 		return -1;
 	gpu->was_busy = false;
-	if (gpu->has_baseline) {
+	if (gpu->has_baseline)
 		add_growth(gpu, &before);
-		gpu->pending_wall_ns += gpu->context->step_ns - gpu->last_step_ns;
-	}
 	/* Two steps within one tick of the source learn nothing new. */
-	if (gpu->pending_ns == last_ns && gpu->pending_wall_ns < STALE_NS)
+	if (gpu->pending_ns == last_ns && gpu->context->step_ns - gpu->last_tick_ns < STALE_NS)
 		gpu->was_busy |= was_busy;
-	gpu->has_baseline = true;
+	if (gpu->pending_ns != last_ns)
+		gpu->last_tick_ns = gpu->context->step_ns;
 	return 0;
 }
 
@@ -91,6 +90,9 @@ static void step_gpu(struct gpubusy_gpu *gpu, unsigned int what)
 		}
 	}
 	end_accounts_step(gpu, followed);
+	if (gpu->has_baseline)
+		gpu->pending_wall_ns += gpu->context->step_ns - gpu->last_step_ns;
+	gpu->has_baseline = gpu->backend;
 	gpu->last_step_ns = gpu->context->step_ns;
 	gpu->reading.source_measured_ns = gpu->snapshot.measured_ns;
 }

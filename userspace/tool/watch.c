@@ -57,10 +57,10 @@ static int run_watch(int argc, char **argv)
 	warn_of_missing(watch.context, watch.what & GPUBUSY_READ_PROCESSES);
 	/* One write for each interval, to a terminal too. */
 	setvbuf(stdout, NULL, _IOFBF, 0);
+	deadline_ns = now_ns() + PAST_TICK_NS;
 	if (gpubusy_start(watch.context, watch.what))
 		err(1, "cannot measure");
 
-	deadline_ns = now_ns() + PAST_TICK_NS;
 	/* A bar should not stay empty for a long interval. */
 	deadline_ns += print == watch_waybar && interval_ns > NS_PER_S ? NS_PER_S : interval_ns;
 	for (; count; count--) {
