@@ -49,14 +49,17 @@ static inline bool gpubusy_buffer_put(struct gpubusy_buffer *buffer,
 {
 	struct gpubusy_ring *ring = this_cpu_ptr(buffer->rings);
 	unsigned int head = ring->head, size = buffer->size;
-	unsigned int nr_words = record->size / sizeof(u64), i;
+	unsigned int nr_words = record->size / sizeof(u64);
+	const u64 *from = (const u64 *)record;
 	u64 *words = ring->words;
 
 	/* Pairs with the reader's release: it has finished with what is overwritten here. */
 	if (unlikely(CIRC_SPACE(head, smp_load_acquire(&ring->tail), size) < nr_words))
 		return false;
-	for (i = 0; i < nr_words; i++, head = (head + 1) & (size - 1))
-		words[head] = ((const u64 *)record)[i];
+	do {
+		words[head] = *from++;
+		head = (head + 1) & (size - 1);
+	} while (--nr_words);
 	/* Pairs with the reader's acquire: it sees whole records. */
 	smp_store_release(&ring->head, head);
 	return true;

@@ -92,10 +92,10 @@ static void add_to_totals(struct gpubusy_gpu *gpu, u64 measured_ns)
 		struct gpubusy_meter *meter = gpu->meters[i];
 		u64 growth = measured_ns ? meter->pending : 0;
 
-		/* A source reads its clock a little apart from ours: any excess waits a tick. */
+		/* A source may learn of busy time late. What does not fit this tick waits. */
 		if (counts_time(meter))
 			growth = min(growth, measured_ns);
-		meter->pending = min(meter->pending - growth, measured_ns);
+		meter->pending = measured_ns ? min_t(u64, meter->pending - growth, NSEC_PER_SEC) : 0;
 		record->totals[i] += growth;
 		atomic64_set(&meter->total, record->totals[i]);
 	}

@@ -1,57 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/pci.h>
-#include <linux/pm_runtime.h>
-
-#include <drm/drm_device.h>
-
-#include "gpu.h"
+#include "power_hold.h"
 
 void gpubusy_power_init(struct gpubusy_gpu *gpu)
 {
 	raw_spin_lock_init(&gpu->power.lock);
-}
-
-/* These are only hints: nothing lets a timer exclude a bus reset or a surprise removal. */
-static bool off_the_bus(struct pci_dev *pci)
-{
-	return pci->error_state != pci_channel_io_normal || pci->block_cfg_access ||
-	       (pci->current_state != PCI_D0 && pci->current_state != PCI_UNKNOWN);
-}
-
-/**
- * gpubusy_power_hold() - keep the GPU in its present state, for a moment
- * @gpu: the GPU
- * @hold: for gpubusy_power_release(), until which interrupts are off
- *
- * Return: the state. Only GPUBUSY_ACTIVE allows a register read.
- */
-enum gpubusy_state gpubusy_power_hold(struct gpubusy_gpu *gpu, struct gpubusy_power_hold *hold)
-	__acquires(&gpu->parent->power.lock) __acquires(&gpu->power.lock)
-{
-	struct gpubusy_power *power = &gpu->power;
-
-	spin_lock_irqsave(&gpu->parent->power.lock, hold->pm_flags);
-	raw_spin_lock_irqsave(&power->lock, hold->flags);
-	if (unlikely(power->blocks))
-		return power->blocks == GPUBUSY_BLOCK_SLEEP ? GPUBUSY_SUSPENDED : GPUBUSY_UNREADABLE;
-
-	/* This is true where runtime PM is disabled, whose status then means nothing. */
-	if (unlikely(!pm_runtime_active(gpu->parent)) && !power->parent_is_not_gpu)
-		return GPUBUSY_SUSPENDED;
-
-	/* vga_switcheroo cuts the power behind runtime PM's back. */
-	if (unlikely(READ_ONCE(gpu->drm->switch_power_state) != DRM_SWITCH_POWER_ON))
-		return GPUBUSY_SUSPENDED;
-	if (gpu->pci && unlikely(off_the_bus(gpu->pci)))
-		return GPUBUSY_UNREADABLE;
-	return GPUBUSY_ACTIVE;
-}
-
-void gpubusy_power_release(struct gpubusy_gpu *gpu, const struct gpubusy_power_hold *hold)
-	__releases(&gpu->parent->power.lock) __releases(&gpu->power.lock)
-{
-	raw_spin_unlock_irqrestore(&gpu->power.lock, hold->flags);
-	spin_unlock_irqrestore(&gpu->parent->power.lock, hold->pm_flags);
 }
 
 enum gpubusy_state gpubusy_power_state(struct gpubusy_gpu *gpu)

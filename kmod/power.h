@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Whether a GPU may be touched. We take no runtime PM reference, since dropping one restarts the
- * autosuspend delay. The PM core leaves RPM_ACTIVE under the device's power.lock before it calls
- * the driver, so a read made under that lock cannot meet a suspend.
- */
+/* Whether a GPU may be touched. */
 #ifndef GPUBUSY_POWER_H
 #define GPUBUSY_POWER_H
 
@@ -35,13 +31,7 @@ struct gpubusy_power {
 	bool parent_is_not_gpu;
 };
 
-struct gpubusy_power_hold {
-	unsigned long pm_flags, flags;
-};
-
 void gpubusy_power_init(struct gpubusy_gpu *gpu);
-enum gpubusy_state gpubusy_power_hold(struct gpubusy_gpu *gpu, struct gpubusy_power_hold *hold);
-void gpubusy_power_release(struct gpubusy_gpu *gpu, const struct gpubusy_power_hold *hold);
 enum gpubusy_state gpubusy_power_state(struct gpubusy_gpu *gpu);
 bool gpubusy_power_held_by_others(struct gpubusy_gpu *gpu, int ours);
 bool gpubusy_power_was_interrupted(struct gpubusy_gpu *gpu);

@@ -7,7 +7,7 @@
 #include <linux/random.h>
 #include <linux/sched/isolation.h>
 
-#include "gpu.h"
+#include "power_hold.h"
 
 /* How often a GPU that cannot be read is checked for having come back. */
 #define INACTIVE_PERIOD_NS	(10 * NSEC_PER_MSEC)
@@ -33,23 +33,26 @@ static bool read_register(const struct gpubusy_register *reg, u32 *value)
 {
 	u32 raw;
 
-	if (reg->read)
+	if (unlikely(reg->read))
 		return reg->read(reg, value);
 	raw = readl(reg->address);
 	*value = raw ^ reg->invert;
 	return raw != U32_MAX;
 }
 
-static enum gpubusy_state read_registers(struct gpubusy_sampler *sampler, u32 wanted, u64 now)
+static enum gpubusy_state read_registers(struct gpubusy_sampler *sampler, unsigned long wanted,
+					 u64 now)
 {
 	struct gpubusy_reading *reading = &sampler->reading;
-	u32 busy = 0, engines;
+	unsigned long engines;
+	u32 busy = 0;
 
 	if (unlikely(now < sampler->blind_until_ns))
 		return GPUBUSY_UNREADABLE;
 	for (; wanted; wanted &= wanted - 1) {
-		const struct gpubusy_register *reg = &sampler->registers[__ffs(wanted)];
-		u32 *value = &reading->values[__ffs(wanted)];
+		unsigned long number = __ffs(wanted);
+		const struct gpubusy_register *reg = &sampler->registers[number];
+		u32 *value = &reading->values[number];
 
 		if (unlikely(!read_register(reg, value))) {
 			sampler->stats.invalid++;

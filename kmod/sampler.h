@@ -32,7 +32,7 @@ struct gpubusy_register {
 	u32 needs;
 	u32 engines;
 	u32 engine_bits;
-};
+} __aligned(64);	/* a shift finds it, and one cache line holds it */
 
 /**
  * struct gpubusy_reading - what one run of the timer saw

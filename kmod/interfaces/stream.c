@@ -24,7 +24,7 @@ static_assert(sizeof(struct gpubusy_job) == 80);
  * @config: what it asked for
  * @pid_ns: in which it is told of processes
  * @buffer: its records
- * @sample_size: of each of its samples
+ * @sample: where the tap composes the next; its size, type and padding are set once
  * @state: the last that it was told; written by the tap, or if it has none by the tick
  * @period_ns: the last that it was told; written by the tap
  * @has_lost: one of the three counts that follow may be above zero
@@ -45,7 +45,7 @@ struct gpubusy_reader {
 	struct gpubusy_stream config;
 	struct pid_namespace *pid_ns;
 	struct gpubusy_buffer buffer;
-	u16 sample_size;
+	struct gpubusy_sample *sample;
 	enum gpubusy_state state;
 	u32 period_ns;
 
@@ -176,8 +176,7 @@ static void on_reading(struct gpubusy_tap *tap, const struct gpubusy_reading *re
 	struct gpubusy_reader *reader = container_of(tap, struct gpubusy_reader, listener.tap);
 	const struct gpubusy_sampler *sampler = container_of(reading, typeof(*sampler), reading);
 	u32 period_ns = max(tap->period_ns, sampler->least_period_ns), selected, *value;
-	u64 space[DIV_ROUND_UP(sizeof(struct gpubusy_sample) + sizeof(reading->values) + 4, 8)];
-	struct gpubusy_sample *sample = (void *)space;
+	struct gpubusy_sample *sample = reader->sample;
 
 	gpubusy_buffer_follow_sampler(&reader->buffer);
 	follow_state(reader, reading->state, reading->time_ns);
@@ -187,15 +186,12 @@ static void on_reading(struct gpubusy_tap *tap, const struct gpubusy_reading *re
 		follow_rate(reader, period_ns, reading->time_ns);
 
 	sample->header.time_ns = reading->time_ns;
-	sample->header.size = reader->sample_size;
-	sample->header.type = GPUBUSY_RECORD_SAMPLE;
 	sample->header.flags = READ_ONCE(sampler->sample_flags);
 	sample->header.value = min_t(u64, weight_ns, U32_MAX);
 	sample->engines = reading->engines & reader->config.engines;
 	value = sample->registers;
 	for (selected = reader->config.registers; selected; selected &= selected - 1)
 		*value++ = reading->values[__ffs(selected)];
-	*value = 0;	/* the padding, if there is any */
 	deliver(reader, &sample->header, &reader->lost_samples);
 }
 
@@ -291,10 +287,23 @@ __poll_t gpubusy_reader_poll(struct gpubusy_reader *reader, struct file *file, p
 	return events;
 }
 
+static int alloc_sample(struct gpubusy_reader *reader)
+{
+	size_t size = ALIGN(offsetof(struct gpubusy_sample, registers) +
+			    hweight32(reader->config.registers) * sizeof(u32), sizeof(u64));
+
+	reader->sample = kzalloc(size, GFP_KERNEL_ACCOUNT);
+	if (!reader->sample)
+		return -ENOMEM;
+	reader->sample->header.size = size;
+	reader->sample->header.type = GPUBUSY_RECORD_SAMPLE;
+	return 0;
+}
+
 static size_t wanted_bytes(const struct gpubusy_reader *reader)
 {
 	const struct gpubusy_stream *config = &reader->config;
-	size_t per_second = config->sample_hz * reader->sample_size;
+	size_t per_second = config->sample_hz * reader->sample->header.size;
 
 	if (config->flags & GPUBUSY_STREAM_JOBS)
 		per_second += EXPECTED_JOB_HZ * sizeof(struct gpubusy_job);
@@ -358,6 +367,7 @@ static void free_reader(struct gpubusy_reader *reader)
 		synchronize_rcu();
 	irq_work_sync(&reader->wake_work);
 	gpubusy_buffer_free(&reader->buffer);
+	kfree(reader->sample);
 	put_pid_ns(reader->pid_ns);
 	mutex_destroy(&reader->read_lock);
 	kfree(reader);
@@ -374,15 +384,13 @@ struct gpubusy_reader *gpubusy_reader_start(struct gpubusy_gpu *gpu,
 	reader->gpu = gpu;
 	reader->config = *config;
 	reader->pid_ns = get_pid_ns(task_active_pid_ns(current));
-	reader->sample_size = ALIGN(offsetof(struct gpubusy_sample, registers) +
-				    hweight32(config->registers) * sizeof(u32), sizeof(u64));
 	init_irq_work(&reader->wake_work, wake_from_work);
 	init_waitqueue_head(&reader->wait);
 	mutex_init(&reader->read_lock);
 	set_up_listener(reader);
 	rearm(reader);
 
-	err = gpubusy_buffer_alloc(&reader->buffer, wanted_bytes(reader));
+	err = alloc_sample(reader) ?: gpubusy_buffer_alloc(&reader->buffer, wanted_bytes(reader));
 	if (!err) {
 		reader->mark = clamp_t(u32, config->wakeup_bytes, 1,
 				       reader->buffer.size * sizeof(u64) / 2);

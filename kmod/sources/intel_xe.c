@@ -8,6 +8,7 @@
 #include <linux/pm_runtime.h>
 
 #include "intel_pmu.h"
+#include "power_hold.h"
 
 enum xe_event {
 	XE_C6_RESIDENCY = 1,	/* ms */
