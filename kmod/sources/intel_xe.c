@@ -27,7 +27,11 @@ enum xe_event {
 struct xe_engine {
 	struct gpubusy_meter *meter;
 	u64 config;
-	u64 active, total;
+	u64 active, total, read_ns;
+};
+
+struct xe_residency {
+	u64 c6_ms, read_ns;
 };
 
 /**
@@ -36,17 +40,17 @@ struct xe_engine {
  * @rc6: NULL, as are the frequencies, if the driver does not manage its power
  * @actual: its frequency
  * @requested: likewise
- * @read_ns: when its engines were last read, or 0 if not in this watch
- * @c6_ms: its residency then
- * @own_ns: how long reading them kept it awake
+ * @known: its engines have been read in this watch
+ * @before: just before they last were
+ * @after: just after, since reading them wakes it
  * @nr_engines: of @engines
- * @engines: with their counters as of @read_ns
+ * @engines: with their counters as last read
  */
 struct xe_gt {
 	u64 config;
 	struct gpubusy_meter *rc6, *actual, *requested;
-	u64 read_ns, c6_ms;
-	s64 own_ns;
+	bool known;
+	struct xe_residency before, after;
 	unsigned int nr_engines;
 	struct xe_engine engines[GPUBUSY_MAX_ENGINES];
 };
@@ -137,24 +141,23 @@ static int read_counter(struct xe_source *xe, u64 config, u64 *value)
 	return perf_event_release_kernel(event);
 }
 
-static int read_engine(struct xe_source *xe, struct xe_engine *engine, u64 span_ns)
+static int read_engine(struct xe_source *xe, struct xe_engine *engine)
 {
-	s64 active_ticks, total_ticks;
-	u64 active, total;
+	struct xe_engine old = *engine;
+	s64 active, total;
 	int err;
 
-	err = read_counter(xe, engine->config | XE_ACTIVE_TICKS, &active) ?:
-	      read_counter(xe, engine->config | XE_TOTAL_TICKS, &total);
-	if (err)
-		return err;
-	active_ticks = active - engine->active;
-	total_ticks = total - engine->total;
-	if (active_ticks > 0 && total_ticks > 0)
-		engine->meter->pending += mul_u64_u64_div_u64(span_ns, min(active_ticks, total_ticks),
-							      total_ticks);
-	engine->active = active;
-	engine->total = total;
-	return 0;
+	err = read_counter(xe, engine->config | XE_ACTIVE_TICKS, &engine->active) ?:
+	      read_counter(xe, engine->config | XE_TOTAL_TICKS, &engine->total);
+	engine->read_ns = ktime_get_ns();
+	active = engine->active - old.active;
+	total = engine->total - old.total;
+
+	/* The two are read a moment apart, so either may be ahead; but not by this much. */
+	if (!err && active > 0 && active / 2 < total)
+		engine->meter->pending += mul_u64_u64_div_u64(engine->read_ns - old.read_ns, active,
+							      total);
+	return err;
 }
 
 /* As on i915, time asleep counts as 0 MHz. */
@@ -171,10 +174,16 @@ static int read_frequency(struct xe_source *xe, u64 config, struct gpubusy_meter
 	return err;
 }
 
-static int read_c6(struct xe_source *xe, const struct xe_gt *gt, u64 *ms)
+static int read_residency(struct xe_source *xe, const struct xe_gt *gt, struct xe_residency *now)
 {
-	*ms = 0;
-	return gt->rc6 ? read_counter(xe, gt->config | XE_C6_RESIDENCY, ms) : 0;
+	*now = (struct xe_residency){ .read_ns = ktime_get_ns() };
+	return gt->rc6 ? read_counter(xe, gt->config | XE_C6_RESIDENCY, &now->c6_ms) : 0;
+}
+
+/* A suspend may reset the residency, which the driver takes for a wrap; that counts as awake. */
+static u64 awake_between(const struct xe_residency *then, const struct xe_residency *now)
+{
+	return abs((s64)(now->read_ns - then->read_ns - (now->c6_ms - then->c6_ms) * NSEC_PER_MSEC));
 }
 
 static void credit_sleep(struct xe_gt *gt, u64 ns)
@@ -185,34 +194,32 @@ static void credit_sleep(struct xe_gt *gt, u64 ns)
 
 static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 {
-	u64 now = ktime_get_ns(), span_ns = gt->read_ns ? now - gt->read_ns : 0;
+	bool was_known = gt->known;
+	struct xe_residency now;
 	unsigned int i;
-	s64 awake_ns;
-	u64 c6_ms;
+	u64 awake_ns;
 	int err;
 
-	err = read_c6(xe, gt, &c6_ms);
+	err = read_residency(xe, gt, &now);
 	if (err)
 		return err;
-	/* A suspend may reset the residency, which the driver then takes for a wrap. */
-	awake_ns = span_ns - (c6_ms - gt->c6_ms) * NSEC_PER_MSEC;
-	if (span_ns && awake_ns >= -AWAKE_NS && awake_ns <= gt->own_ns + AWAKE_NS) {
+	if (was_known && now.c6_ms != gt->after.c6_ms && awake_between(&gt->after, &now) <= AWAKE_NS) {
 		credit_sleep(gt, xe->elapsed_ns);
 		return 0;
 	}
 
-	awake_ns = min_t(u64, awake_ns, xe->elapsed_ns);
+	awake_ns = min(awake_between(&gt->before, &now), xe->elapsed_ns);
 	credit_sleep(gt, xe->elapsed_ns - awake_ns);
+	gt->before = now;
 	for (i = 0; i < gt->nr_engines && !err; i++)
-		err = read_engine(xe, &gt->engines[i], span_ns);
+		err = read_engine(xe, &gt->engines[i]);
 	err = err ?: read_frequency(xe, gt->config | XE_ACTUAL_MHZ, gt->actual, awake_ns) ?:
-	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, awake_ns);
-	gt->c6_ms = c6_ms;
-	gt->own_ns = ktime_get_ns() - now;
-	gt->read_ns = err ? 0 : now;
+	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, awake_ns) ?:
+	      read_residency(xe, gt, &gt->after);
+	gt->known = !err;
 
 	/* The first reading only says where the counters stand. */
-	return err ?: span_ns ? 0 : -EAGAIN;
+	return err ?: was_known ? 0 : -EAGAIN;
 }
 
 static long read_gts(void *source)
@@ -280,7 +287,7 @@ static int xe_start(struct gpubusy_source *source)
 	/* A reading puts off the suspend, so take none for a use that is long past. */
 	xe->touched_ns = ktime_get_ns() - GPUBUSY_TICK_MS * NSEC_PER_MSEC;
 	for_each_gt(gt, xe)
-		gt->read_ns = 0;
+		gt->known = false;
 	return 0;
 }
 

@@ -64,7 +64,7 @@ static void start(const char *card, uint32_t hz)
 	registers = config.registers;
 	stream = open_card("/dev", card, "");
 	if (ioctl(stream, GPUBUSY_IOC_START, &config))
-		err(2, "cannot start the stream");
+		err(2, "GPUBUSY_IOC_START");
 }
 
 static void add_sample(const struct gpubusy_sample *sample)
