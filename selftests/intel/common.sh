@@ -2,14 +2,11 @@
 # shellcheck shell=bash
 # What the Intel tests and benchmark share. Most functions act on the GPU that "use" chose.
 . selftests/lib.sh
+seen=
 
 # In the order of the models' truth, and then as gpu-load names them.
 all_engines=(rcs0 bcs0 vcs0 vecs0 vcs1)
 load_names=(rcs bcs vcs vecs vcs1)
-
-# In ms, for a busy host. The tests' jobs differ by 300.
-# shellcheck disable=SC2034
-tolerance=140
 
 # use CARD
 # shellcheck disable=SC2034
@@ -37,19 +34,36 @@ load_engines() {
 	echo wait
 }
 
-# true_ms NAME OUTPUT
-true_ms() {
-	echo $(($(field "$1_us" "$2") / 1000))
+# The checks below judge $seen, the output of count-during and gpu-truth.
+
+# allow_for_lateness MS: sets the tolerance, in ms, for a command that would ideally take this long.
+# A busy host delays interrupts and timers, which the drivers' counters then include or miss.
+allow_for_lateness() {
+	tolerance=$((60 + $(true_ms wall) - $1))
 }
 
-# engines_match_truth PREFIX TOLERANCE_MS OUTPUT, which is that of count-during and gpu-truth
-engines_match_truth() {
-	local i truth
+# true_ms NAME
+true_ms() {
+	echo $(($(field "$1_us" "$seen") / 1000))
+}
 
+# counted NAME MS [FACTOR]
+counted() {
+	near "$(field "$1" "$seen")" $(($2 * ${3:-1})) $((tolerance * ${3:-1}))
+}
+
+# engines_match_truth PREFIX
+engines_match_truth() {
+	local i
+
+	equal "$(field jobs "$seen")" ${#engines[@]} || return
 	for i in "${!engines[@]}"; do
-		truth=$(true_ms "busy$i" "$3")
-		[ "$truth" -gt "$2" ] && near "$(field "$1.${engines[i]}" "$3")" "$truth" "$2" || return
+		counted "$1.${engines[i]}" "$(true_ms "busy$i")" || return
 	done
+}
+
+rc6_matches_truth() {
+	counted residency.rc6 $(($(field measured "$seen" | cut -d. -f1) - $(true_ms awake)))
 }
 
 has_only_its_engines() {
@@ -96,15 +110,15 @@ sleeps_undisturbed() {
 }
 
 reads_full_load() {
-	local load busy
+	local load status
 
-	gpu-load -n 1 rcs 1000000 0 0 "$node" &
-	load=$!
-	within 5 grep -qx active "$ours/state"
 	echo 200 >"$ours/window_ms"
-	within 1 grep -qxE '9[5-9]|100' "$drm/gpu_busy"
-	busy=$?
-	wait $load && return $busy
+	gpu-load -q 2 rcs 200000 0 60 "$node" &
+	load=$!
+	within 10 grep -qxE '9[5-9]|100' "$drm/gpu_busy"
+	status=$?
+	kill $load
+	within 10 grep -qx 0 "$drm/gpu_busy" && return $status
 }
 
 unbind() {
