@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <sys/param.h>
+
+#include "containers.h"
+#include "meter.h"
+
+struct gauge {
+	unsigned int counter;
+	uint32_t mask;
+	bool is_level;
+	double level;
+	uint64_t since;		/* the feed's measured time when the level was set */
+	double sum;		/* of level times time, in this step */
+	struct span run;	/* steps of one value, not yet given */
+	double run_value;
+};
+
+/* The counters of one GPU that come from samples, or those that come from totals. */
+struct feed {
+	const struct meters *meters;
+	const struct gpu *gpu;
+	struct gauge *gauges;
+	unsigned int count;
+	struct span step;
+	uint64_t measured;	/* in this step */
+	uint64_t reached;
+};
+
+struct meter {
+	struct feed sampled, totalled;
+	unsigned int first_of_word[MAX_WORDS + 1];	/* in sampled.gauges */
+	uint32_t words[MAX_WORDS];
+	bool asleep, has_totals;
+	uint64_t asleep_since;
+	struct totals totals;
+};
+
+struct meters {
+	const struct recording *recording;
+	uint64_t step;
+	meter_reading *reading;
+	void *context;
+	struct meter *by_gpu;
+};
+
+static bool is_sampled(const struct gpu *gpu, const struct counter *counter)
+{
+	return counter_kind(counter) && counter->mask && gpu->samples;
+}
+
+static bool is_measured(const struct gpu *gpu, const struct counter *counter)
+{
+	return is_sampled(gpu, counter) ||
+	       (counter_kind(counter) && counter->flags & COUNTER_HAS_TOTAL && gpu->totals);
+}
+
+static void set_level(const struct feed *feed, struct gauge *gauge, double level)
+{
+	gauge->sum += gauge->level * (int64_t)(feed->measured - gauge->since);
+	gauge->since = feed->measured;
+	gauge->level = level;
+}
+
+static void give_run(const struct feed *feed, const struct gauge *gauge)
+{
+	if (gauge->run.end)
+		feed->meters->reading(feed->meters->context, feed->gpu, gauge->counter, gauge->run,
+				      gauge->run_value);
+}
+
+static void end_step(struct feed *feed)
+{
+	for (unsigned int i = 0; feed->measured && i < feed->count; i++) {
+		struct gauge *gauge = &feed->gauges[i];
+		double value;
+
+		set_level(feed, gauge, gauge->level);
+		value = rint(1000 * gauge->sum / feed->measured) / 1000;
+		if (value != gauge->run_value || gauge->run.end != feed->step.begin) {
+			give_run(feed, gauge);
+			gauge->run.begin = feed->step.begin;
+			gauge->run_value = value;
+		}
+		gauge->run.end = feed->step.end;
+		gauge->sum = 0;
+		gauge->since = 0;
+	}
+	feed->measured = 0;
+}
+
+/* The step in which the interval begins, or all the steps that it fills. */
+static struct span find_step(const struct meters *meters, struct span interval)
+{
+	struct span span = meters->recording->span;
+	uint64_t step = meters->step, begin, filled;
+
+	if (!step)
+		return interval;
+	begin = interval.begin - (interval.begin - span.begin) % step;
+	filled = begin == interval.begin ? (interval.end - begin) / step : 0;
+	return (struct span){ begin, MIN(begin + step * (filled ?: 1), span.end) };
+}
+
+/* The gauges were at their levels for this long up to this time. */
+static void hold_levels(struct feed *feed, uint64_t length, uint64_t time)
+{
+	struct span span = feed->meters->recording->span;
+	uint64_t begin = MAX(clip(span, time - MIN(length, time)), feed->reached);
+	uint64_t end = clip(span, time);
+
+	while (begin < end) {
+		if (begin >= feed->step.end) {
+			end_step(feed);
+			feed->step = find_step(feed->meters, (struct span){ begin, end });
+		}
+		feed->reached = MIN(end, feed->step.end);
+		feed->measured += feed->reached - begin;
+		begin = feed->reached;
+	}
+}
+
+static void add_words(struct meter *meter, const uint32_t *words, uint64_t length, uint64_t time)
+{
+	struct feed *feed = &meter->sampled;
+
+	for (unsigned int word = 0; word < feed->gpu->words_needed; word++) {
+		if (words[word] == meter->words[word])
+			continue;
+		meter->words[word] = words[word];
+		for (unsigned int i = meter->first_of_word[word];
+		     i < meter->first_of_word[word + 1]; i++) {
+			struct gauge *gauge = &feed->gauges[i];
+			uint32_t bits = words[word] & gauge->mask;
+
+			set_level(feed, gauge, gauge->is_level ? bits : 100 * !!bits);
+		}
+	}
+	hold_levels(feed, length, time);
+}
+
+/* A GPU that is asleep gives no samples, but is known to be idle. */
+static void end_sleep(struct meter *meter, uint64_t time)
+{
+	static const uint32_t idle[MAX_WORDS];
+
+	if (meter->asleep && time > meter->asleep_since)
+		add_words(meter, idle, time - meter->asleep_since, time);
+	meter->asleep = false;
+}
+
+static void add_totals(struct meter *meter, const struct totals *totals, uint64_t time)
+{
+	uint64_t length = totals->measured - meter->totals.measured;
+	struct feed *feed = &meter->totalled;
+
+	if (meter->has_totals && totals->measured > meter->totals.measured) {
+		for (unsigned int i = 0; i < feed->count; i++) {
+			unsigned int counter = feed->gauges[i].counter;
+			double scale = counter_kind(&feed->gpu->counters[counter])->total_scale;
+			uint64_t growth = totals->values[counter] - meter->totals.values[counter];
+
+			set_level(feed, &feed->gauges[i], scale * growth / length);
+		}
+		hold_levels(feed, length, time);
+	}
+	meter->totals = *totals;
+	meter->has_totals = true;
+}
+
+void meters_add(struct meters *meters, const struct event *event)
+{
+	struct meter *meter = &meters->by_gpu[event->gpu->number];
+
+	if (event->type == EVENT_SAMPLE) {
+		add_words(meter, event->sample->words, event->sample->weight, event->time);
+	} else if (event->type == EVENT_TOTALS) {
+		add_totals(meter, event->totals, event->time);
+	} else if (event->type == EVENT_STATE) {
+		end_sleep(meter, event->time);
+		meter->asleep = event->value == GPUBUSY_SUSPENDED;
+		meter->asleep_since = event->time;
+	}
+}
+
+static void add_gauge(struct feed *feed, unsigned int number)
+{
+	const struct counter *counter = &feed->gpu->counters[number];
+
+	feed->gauges = grow(feed->gauges, feed->count, sizeof(*feed->gauges));
+	feed->gauges[feed->count++] = (struct gauge){
+		.counter = number,
+		.mask = counter->mask,
+		.is_level = counter_kind(counter)->is_level,
+		.run_value = NAN,
+	};
+}
+
+static void open_meter(struct meters *meters, const struct gpu *gpu)
+{
+	struct meter *meter = &meters->by_gpu[gpu->number];
+
+	meter->sampled = (struct feed){ .meters = meters, .gpu = gpu };
+	meter->totalled = meter->sampled;
+	for (unsigned int word = 0; word < gpu->words_needed; word++) {
+		for (unsigned int i = 0; i < gpu->counter_count; i++) {
+			if (is_sampled(gpu, &gpu->counters[i]) && gpu->counters[i].word == word)
+				add_gauge(&meter->sampled, i);
+		}
+		meter->first_of_word[word + 1] = meter->sampled.count;
+	}
+	for (unsigned int i = 0; i < gpu->counter_count; i++) {
+		if (is_measured(gpu, &gpu->counters[i]) && !is_sampled(gpu, &gpu->counters[i]))
+			add_gauge(&meter->totalled, i);
+	}
+}
+
+struct meters *meters_open(const struct recording *recording, uint64_t step,
+			   meter_reading *reading, void *context)
+{
+	struct meters *meters = new_array(1, sizeof(*meters));
+
+	*meters = (struct meters){ recording, step, reading, context,
+				   new_array(recording->gpu_count, sizeof(struct meter)) };
+	for_each_chosen_gpu(gpu, recording)
+		open_meter(meters, gpu);
+	return meters;
+}
+
+static void close_feed(struct feed *feed)
+{
+	end_step(feed);
+	for (unsigned int i = 0; i < feed->count; i++)
+		give_run(feed, &feed->gauges[i]);
+	free(feed->gauges);
+}
+
+void meters_close(struct meters *meters)
+{
+	for_each_chosen_gpu(gpu, meters->recording) {
+		struct meter *meter = &meters->by_gpu[gpu->number];
+
+		end_sleep(meter, meters->recording->span.end);
+		close_feed(&meter->sampled);
+		close_feed(&meter->totalled);
+	}
+	free(meters->by_gpu);
+	free(meters);
+}
