@@ -76,7 +76,6 @@ static inline void *heap_pop(struct heap *heap)
 	size_t count = --heap->count, at = 0;
 	void *least = entries[0].item;
 
-	entries[0].item = NULL;
 	/* The last entry nearly always belongs at the bottom, so go there without comparing it. */
 	for (size_t child = 1; child < count; child = 2 * at + 1) {
 		child += heap_before(&entries[child + 1], &entries[child]) && child + 1 < count;
@@ -84,7 +83,7 @@ static inline void *heap_pop(struct heap *heap)
 		at = child;
 	}
 	heap_raise(heap, at, entries[count]);
-	return least;
+	return least;	/* NOLINT(clang-analyzer-unix.Malloc): it cannot see that items leave */
 }
 
 /* The least key, or a time that never comes. */
