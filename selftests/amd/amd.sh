@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the AMD tests and their benchmark share. Everything acts on the GPU that "use" chose.
+# shellcheck source=selftests/lib.sh
+. selftests/lib.sh
+
+# use N: the Nth chip of the VM, from 0.
+# shellcheck disable=SC2034
+use() {
+	export GPU=0000:00:0$(($1 + 2)).0
+	pci=/sys/bus/pci/devices/$GPU
+	card=$(basename "$pci"/drm/card*)
+	node=/dev/dri/$(basename "$pci"/drm/renderD*)
+	driver=$(basename "$(readlink "$pci/driver")")
+	sysfs=/sys/class/gpubusy/gpubusy${card#card}
+	stream=/dev/gpubusy${card#card}
+	gpu_busy=/sys/class/drm/$card/gpu_busy
+}
+
+# reads FILE TEXT
+reads() {
+	equal "$(<"$1")" "$2"
+}
+
+# reads_near FILE NUMBER TOLERANCE
+reads_near() {
+	near "$(<"$1")" "$2" "$3"
+}
+
+# Reads gpu_busy three times a second and keeps a 1 kHz stream open, until stop_watching.
+start_watching() {
+	gpubusy-read -r "$stream" 1000 600 >/tmp/stream &
+	watchers=($!)
+	while sleep 0.33; do
+		read -r <"$gpu_busy"
+	done 2>/dev/null &
+	watchers+=($!)
+	read -r <"$gpu_busy"
+}
+
+stop_watching() {
+	kill "${watchers[@]}"
+	wait "${watchers[@]}"
+} 2>/dev/null
+
+# grown NAME BEFORE AFTER: how much a counter grew between two lines of text.
+grown() {
+	echo $(($(field "$1" "$3") - $(field "$1" "$2")))
+}
+
+# The module's totals beside the model's, once the module has published all that has happened.
+snapshot() {
+	local engine
+
+	sleep 0.4
+	for engine in gfx sdma0 sdma1; do
+		echo -n "$engine=$(<"$sysfs/engines/$engine/busy_ns") "
+	done
+	echo "measured_ns=$(<"$sysfs/measured_ns") $(gpu-truth)"
+}
+
+# load_everything SECONDS: long jobs, for a different share of the time on each engine.
+load_everything() {
+	local loads=() load
+
+	gpu-load gfx 150000 250000 "$1" "$node" &
+	loads+=($!)
+	gpu-load sdma 100000 250000 "$1" "$node" &
+	loads+=($!)
+	# amdgpu picks the DMA engine itself: the one with less to do.
+	gpu-load "$([ "$driver" = radeon ] && echo sdma1 || echo sdma)" 50000 250000 "$1" "$node" &
+	loads+=($!)
+	for load in "${loads[@]}"; do
+		wait "$load" || return
+	done
+}
+
+# compare BEFORE AFTER: prints "ENGINE MEASURED TRUE" for each engine, in percent.
+compare() {
+	local engine i=0 wall
+
+	wall=$(grown wall_us "$1" "$2")
+	for engine in gfx sdma0 sdma1; do
+		echo "$engine $(percent "$(grown "$engine" "$1" "$2") / 1000" "$wall")" \
+			"$(percent "$(grown "busy${i}_us" "$1" "$2")" "$wall")"
+		i=$((i + 1))
+	done
+}
+
+# agrees_with_truth SECONDS
+agrees_with_truth() {
+	local before after engine measured true status=0
+
+	before=$(snapshot)
+	load_everything "$1" || return
+	after=$(snapshot)
+	while read -r engine measured true; do
+		echo -n "$engine: "
+		near "$measured" "$true" 5 || status=1
+	done < <(compare "$before" "$after")
+	return $status
+}
+
+# saw COUNTER=VALUE... -- COMMAND...: what the model must count while the command runs.
+saw() {
+	local wanted=() pair before after
+
+	while [ "$1" != -- ]; do
+		wanted+=("$1")
+		shift
+	done
+	shift
+	before=$(gpu-truth)
+	"$@" || return
+	after=$(gpu-truth)
+	for pair in "${wanted[@]}"; do
+		echo -n "${pair%=*}: "
+		equal "$(grown "${pair%=*}" "$before" "$after")" "${pair#*=}" || return
+	done
+}
+
+# Reads GRBM_STATUS as a careless monitor would, to show that the model notices.
+peek() {
+	busybox devmem $(($(sed -n '6s/ .*//p' "$pci/resource") + 0x8010))
+}
