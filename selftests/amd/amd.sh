@@ -40,7 +40,7 @@ start_watching() {
 
 stop_watching() {
 	kill "${watchers[@]}"
-	wait "${watchers[@]}"
+	wait "${watchers[@]}" || true
 } 2>/dev/null
 
 # grown NAME BEFORE AFTER: how much a counter grew between two lines of text.
@@ -48,12 +48,21 @@ grown() {
 	echo $(($(field "$1" "$3") - $(field "$1" "$2")))
 }
 
+# Where only jobs are known, the DMA engines are one, "sdma".
+engines() {
+	if [ -e "$sysfs/engines/sdma" ]; then
+		echo gfx sdma
+	else
+		echo gfx sdma0 sdma1
+	fi
+}
+
 # The module's totals beside the model's, once the module has published all that has happened.
 snapshot() {
 	local engine
 
 	sleep 0.4
-	for engine in gfx sdma0 sdma1; do
+	for engine in $(engines); do
 		echo -n "$engine=$(<"$sysfs/engines/$engine/busy_ns") "
 	done
 	echo "measured_ns=$(<"$sysfs/measured_ns") $(gpu-truth)"
@@ -67,9 +76,10 @@ load_everything() {
 	loads+=($!)
 	gpu-load sdma 100000 250000 "$1" "$node" &
 	loads+=($!)
-	# amdgpu picks the DMA engine itself: the one with less to do.
-	gpu-load "$([ "$driver" = radeon ] && echo sdma1 || echo sdma)" 50000 250000 "$1" "$node" &
-	loads+=($!)
+	if [ "$driver" = radeon ]; then
+		gpu-load sdma1 50000 250000 "$1" "$node" &
+		loads+=($!)
+	fi
 	for load in "${loads[@]}"; do
 		wait "$load" || return
 	done
@@ -77,13 +87,17 @@ load_everything() {
 
 # compare BEFORE AFTER: prints "ENGINE MEASURED TRUE" for each engine, in percent.
 compare() {
-	local engine i=0 wall
+	local -A true_us
+	local engine wall
 
 	wall=$(grown wall_us "$1" "$2")
-	for engine in gfx sdma0 sdma1; do
+	true_us[gfx]=$(grown busy0_us "$1" "$2")
+	true_us[sdma0]=$(grown busy1_us "$1" "$2")
+	true_us[sdma1]=$(grown busy2_us "$1" "$2")
+	true_us[sdma]=$((true_us[sdma0] + true_us[sdma1]))
+	for engine in $(engines); do
 		echo "$engine $(percent "$(grown "$engine" "$1" "$2") / 1000" "$wall")" \
-			"$(percent "$(grown "busy${i}_us" "$1" "$2")" "$wall")"
-		i=$((i + 1))
+			"$(percent "${true_us[$engine]}" "$wall")"
 	done
 }
 
@@ -98,7 +112,7 @@ agrees_with_truth() {
 		echo -n "$engine: "
 		near "$measured" "$true" 5 || status=1
 	done < <(compare "$before" "$after")
-	return $status
+	[ "$(grown jobs "$before" "$after")" -gt 0 ] && return $status
 }
 
 # saw COUNTER=VALUE... -- COMMAND...: what the model must count while the command runs.

@@ -41,7 +41,9 @@ static const struct driver *open_node(const char *path)
 	};
 	char name[32] = "";
 
-	node = open(path, O_RDWR);
+	/* A laptop's GPU refuses with EINVAL while it is being switched on or off. */
+	for (int tries = 500; (node = open(path, O_RDWR)) < 0 && errno == EINVAL && tries; tries--)
+		usleep(10000);
 	if (node < 0)
 		err(1, "%s", path);
 	call(DRM_IOCTL_VERSION, &(struct drm_version){ .name = name, .name_len = sizeof(name) - 1 });
