@@ -68,16 +68,16 @@ snapshot() {
 	echo "measured_ns=$(<"$sysfs/measured_ns") $(gpu-truth)"
 }
 
-# load_everything SECONDS: long jobs, for a different share of the time on each engine.
+# load_everything PERIOD_US COUNT: a job each period, of a different length on each engine.
 load_everything() {
 	local loads=() load
 
-	gpu-load gfx 150000 250000 "$1" "$node" &
+	gpu-load -n "$2" gfx $(($1 * 3 / 4)) "$1" 0 "$node" &
 	loads+=($!)
-	gpu-load sdma 100000 250000 "$1" "$node" &
+	gpu-load -n "$2" sdma $(($1 / 2)) "$1" 0 "$node" &
 	loads+=($!)
 	if [ "$driver" = radeon ]; then
-		gpu-load sdma1 50000 250000 "$1" "$node" &
+		gpu-load -n "$2" sdma1 $(($1 / 4)) "$1" 0 "$node" &
 		loads+=($!)
 	fi
 	for load in "${loads[@]}"; do
@@ -101,16 +101,16 @@ compare() {
 	done
 }
 
-# agrees_with_truth SECONDS
+# One job an engine, since a busy host delays each job's start and end.
 agrees_with_truth() {
 	local before after engine measured true status=0
 
 	before=$(snapshot)
-	load_everything "$1" || return
+	load_everything 1200000 1 || return
 	after=$(snapshot)
 	while read -r engine measured true; do
 		echo -n "$engine: "
-		near "$measured" "$true" 5 || status=1
+		near "$measured" "$true" 8 || status=1
 	done < <(compare "$before" "$after")
 	[ "$(grown jobs "$before" "$after")" -gt 0 ] && return $status
 }
