@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/dma-fence.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "jobs.h"
 
 /* Probes cannot allocate, so each tick makes room for twice the most that were in flight, and more. */
-#define CHUNK_JOBS	256
-#define SPARE_JOBS	768
+#define SPARE_JOBS	512
 #define MAX_JOBS	16384
 /* Twice what amdgpu lets one context have in flight. */
 #define MAX_QUEUED_AHEAD	64
@@ -39,6 +39,8 @@ struct job {
 	u64 submit_ns, handed_ns, start_ns, credited_ns;
 	u8 engine, ring, stage, flags;
 };
+
+#define CHUNK_JOBS	((SZ_16K - sizeof(struct list_head)) / sizeof(struct job))
 
 struct chunk {
 	struct list_head node;
