@@ -49,6 +49,7 @@ survives_kill() {
 	rm -f /tmp/locked
 	setsid gpubusy stat -d "$1" --lock-freq "$2" -- sh -c 'touch /tmp/locked; sleep 100' &
 	pid=$!
+	disown
 	within 30 test -e /tmp/locked || return
 	[ "$(settings)" != "$before" ] || return
 	fails_with 'another program has locked it' gpubusy stat -d "$1" --lock-freq "$2" true || return

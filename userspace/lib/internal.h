@@ -54,6 +54,7 @@ struct power {
 	/* Since when it has been awake and left alone, and its time asleep before that. */
 	uint64_t quiet_since_ns;
 	double suspended_ms;
+	unsigned int idle_probes;
 	uint64_t checked_step;
 	bool held;
 };

@@ -9,6 +9,7 @@
 
 /* Beyond the autosuspend delay, which the kernel rounds up to a second, for the suspend itself. */
 #define SETTLE_MS	2000
+#define MAX_DOUBLINGS	3
 
 /* For a driver that idles the GPU by a timer of its own, as NVIDIA's does. */
 #define UNKNOWN_DELAY_MS 15000
@@ -78,7 +79,7 @@ bool gpu_may_probe(struct gpubusy_gpu *gpu)
 {
 	struct power *power = &gpu->power;
 	uint64_t now = gpu->context->step_ns;
-	double suspended_ms, delay_ms;
+	double suspended_ms, delay_ms, wait_ms;
 	bool just_woken;
 
 	if (power->checked_step == gpu->context->step)
@@ -92,12 +93,17 @@ bool gpu_may_probe(struct gpubusy_gpu *gpu)
 	power->suspended_ms = suspended_ms;
 	if (!power->quiet_since_ns || just_woken)
 		power->quiet_since_ns = now;
+	if (just_woken || gpu->was_busy)
+		power->idle_probes = 0;
 
 	/* Whoever has just woken it has restarted its timer anyway. */
-	power->held = gpu_held_awake(gpu) ||
-		      (!gpu_asleep(gpu) &&
-		       (just_woken || now - power->quiet_since_ns >
-				      (delay_ms + SETTLE_MS) * NS_PER_MS));
+	power->held = gpu_held_awake(gpu) || (just_woken && !gpu_asleep(gpu));
+	/* It may be another watcher that keeps it awake, so wait longer each time. */
+	wait_ms = (delay_ms + SETTLE_MS) * (1 << MIN(power->idle_probes, MAX_DOUBLINGS));
+	if (!power->held && now - power->quiet_since_ns > wait_ms * NS_PER_MS && !gpu_asleep(gpu)) {
+		power->held = true;
+		power->idle_probes++;
+	}
 	if (power->held)
 		power->quiet_since_ns = now;
 	return power->held;
