@@ -73,10 +73,10 @@ static bool is_one_harmless_csv_field(const char *text)
 	put_csv_text(file, text);
 	fclose(file);
 	for (const char *c = written; *c; c++) {
+		if (*c == ',' && !quoted)
+			return false;
 		if (*c == '"' && !(quoted && c[1] == '"'))
 			quoted = !quoted;
-		else if (*c == ',' && !quoted)
-			return false;
 		else
 			*end++ = *(c += *c == '"');
 	}

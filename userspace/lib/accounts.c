@@ -82,7 +82,7 @@ static struct account *get_cgroup(struct accounts *accounts, const char *path)
 			return cgroup;
 	cgroup = get_account(&accounts->cgroups, key, strlen(path) + 1);
 	if (cgroup) {
-		cgroup->usage.cgroup = strcpy(cgroup->text, path);
+		cgroup->usage.cgroup = memcpy(cgroup->text, path, strlen(path) + 1);
 		cgroup->usage.name = *path ? cgroup->text : "unknown";
 	}
 	return cgroup;
@@ -99,7 +99,7 @@ static void name_process(struct account *process, const struct client_report *re
 		return;
 	}
 	if (read_text(status, COMM_SIZE, "/proc/%d/comm", report->pid) >= 0)
-		strcpy(process->text, status);
+		stpcpy(process->text, status);
 	if (process->usage.uid == (uid_t)-1) {
 		read_text(status, sizeof(status), "/proc/%d/status", report->pid);
 		uid = strstr(status, "\nUid:");

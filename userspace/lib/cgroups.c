@@ -37,7 +37,7 @@ bool read_process_cgroup(pid_t pid, char *path, size_t size)
 	line = strstr(text, "\n0::");
 	if (!line || strlen(line + 4) >= size)
 		return false;
-	strcpy(path, line + 4);
+	stpcpy(path, line + 4);
 	return true;
 }
 
@@ -49,7 +49,7 @@ static struct cgroup_path *remember(struct gpubusy *context, uint64_t id, const 
 		return known;
 	known = map_get(&context->cgroup_paths, id, sizeof(*known) + strlen(path) + 1);
 	if (known)
-		strcpy(known->path, path);
+		stpcpy(known->path, path);
 	return known;
 }
 
@@ -57,8 +57,9 @@ static void remember_all(struct gpubusy *context, const char *root)
 {
 	FTS *tree = fts_open((char *[]){ (char *)root, NULL },
 			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV, NULL);
+	FTSENT *entry;
 
-	for (const FTSENT *entry; tree && (entry = fts_read(tree));)
+	while (tree && (entry = fts_read(tree)))
 		if (entry->fts_info == FTS_D)
 			remember(context, entry->fts_ino,
 				 entry->fts_level ? entry->fts_path + strlen(root) : "/");

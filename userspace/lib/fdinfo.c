@@ -64,7 +64,7 @@ static struct class_use *use_of(struct classes *classes, const char *name)
 	if (classes->count == MAX_CLASSES || strlen(name) >= sizeof(classes->uses->name))
 		return NULL;
 	classes->uses[classes->count] = (struct class_use){};
-	strcpy(classes->uses[classes->count].name, name);
+	stpcpy(classes->uses[classes->count].name, name);
 	return &classes->uses[classes->count++];
 }
 

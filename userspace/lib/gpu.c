@@ -17,9 +17,6 @@
 SECTION_EDGE(__start_backends);
 SECTION_EDGE(__stop_backends);
 
-#define for_each_backend(each) \
-	for (const struct backend *const *each = __start_backends; each < __stop_backends; each++)
-
 struct gpubusy_gpu *new_gpu(struct gpubusy *context, const char *address, unsigned int index)
 {
 	struct gpubusy_gpu *gpu = calloc(1, sizeof(*gpu));
@@ -45,7 +42,7 @@ struct gpubusy_gpu *new_gpu(struct gpubusy *context, const char *address, unsign
 
 void discover_gpus(struct gpubusy *context)
 {
-	for_each_backend(each)
+	for (const struct backend *const *each = __start_backends; each < __stop_backends; each++)
 		if ((*each)->discover)
 			(*each)->discover(context);
 }
@@ -93,7 +90,7 @@ static void identify(struct gpubusy_gpu *gpu)
 		snprintf(gpu->label, sizeof(gpu->label), "card%d", card);
 		snprintf(gpu->device, sizeof(gpu->device), DRM_CLASS "/card%d/device", card);
 	} else {
-		strcpy(gpu->label, gpu->address);
+		stpcpy(gpu->label, gpu->address);
 		snprintf(gpu->device, sizeof(gpu->device), "/sys/bus/pci/devices/%s", gpu->address);
 	}
 	gpu->name[0] = '\0';
@@ -107,7 +104,7 @@ static void identify(struct gpubusy_gpu *gpu)
 static void choose_backend(struct gpubusy_gpu *gpu)
 {
 	for (int rank = RANK_MODULE; rank <= RANK_FDINFO; rank++) {
-		for_each_backend(each) {
+		for (const struct backend *const *each = __start_backends; each < __stop_backends; each++) {
 			if ((*each)->rank != rank)
 				continue;
 			gpu->state = (*each)->attach(gpu);

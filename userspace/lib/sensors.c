@@ -47,42 +47,42 @@ enum place { DEVICE, CARD, HWMON, GRAPHICS_RAPL, PACKAGE_RAPL, PLACE_COUNT };
 /* For each sensor, the first file that exists is used. */
 static const struct sensor_file {
 	enum gpubusy_sensor sensor;
-	const char *driver;		/* NULL for any */
 	enum place place;
+	const char *driver;		/* NULL for any */
 	const char *name;
 	double scale;
 	unsigned int flags;
 } files[] = {
-	{ GPUBUSY_VRAM_USED, "amdgpu", DEVICE, "mem_info_vram_used", 1, 0 },
-	{ GPUBUSY_VRAM_TOTAL, "amdgpu", DEVICE, "mem_info_vram_total", 1, CONSTANT },
-	{ GPUBUSY_VISIBLE_VRAM_USED, "amdgpu", DEVICE, "mem_info_vis_vram_used", 1, 0 },
-	{ GPUBUSY_VISIBLE_VRAM_TOTAL, "amdgpu", DEVICE, "mem_info_vis_vram_total", 1, CONSTANT },
-	{ GPUBUSY_GTT_USED, "amdgpu", DEVICE, "mem_info_gtt_used", 1, 0 },
-	{ GPUBUSY_GTT_TOTAL, "amdgpu", DEVICE, "mem_info_gtt_total", 1, CONSTANT },
-	{ GPUBUSY_CORE_CLOCK, "i915", CARD, "gt_act_freq_mhz", 1, 0 },
-	{ GPUBUSY_CORE_CLOCK, "xe", DEVICE, "tile0/gt0/freq0/act_freq", 1, WAKES },
-	{ GPUBUSY_CORE_CLOCK, NULL, HWMON, "freq1_input", 1e-6, WAKES },
-	{ GPUBUSY_CORE_CLOCK_MAX, "i915", CARD, "gt_RP0_freq_mhz", 1, CONSTANT },
-	{ GPUBUSY_CORE_CLOCK_MAX, "xe", DEVICE, "tile0/gt0/freq0/rp0_freq", 1, WAKES | CONSTANT },
-	{ GPUBUSY_CORE_CLOCK_MAX, "amdgpu", DEVICE, "pp_dpm_sclk", 1, WAKES | CONSTANT | LEVELS },
-	{ GPUBUSY_MEMORY_CLOCK, "amdgpu", HWMON, "freq2_input", 1e-6, WAKES },
-	{ GPUBUSY_MEMORY_CLOCK_MAX, "amdgpu", DEVICE, "pp_dpm_mclk", 1, WAKES | CONSTANT | LEVELS },
-	{ GPUBUSY_POWER, NULL, HWMON, "power1_average", 1e-6, WAKES },
-	{ GPUBUSY_POWER, NULL, HWMON, "power1_input", 1e-6, WAKES },
-	{ GPUBUSY_POWER, NULL, HWMON, "energy1_input", 1e-6, WAKES | ENERGY },
-	{ GPUBUSY_POWER, NULL, HWMON, "energy2_input", 1e-6, WAKES | ENERGY },
-	{ GPUBUSY_POWER, NULL, GRAPHICS_RAPL, "energy_uj", 1e-6, ENERGY },
-	{ GPUBUSY_POWER_LIMIT, NULL, HWMON, "power1_cap", 1e-6, WAKES },
-	{ GPUBUSY_POWER_LIMIT, NULL, HWMON, "power1_max", 1e-6, WAKES },
-	{ GPUBUSY_TEMPERATURE, NULL, HWMON, "temp1_input", 1e-3, WAKES },
-	{ GPUBUSY_TEMPERATURE, NULL, HWMON, "temp2_input", 1e-3, WAKES },
-	{ GPUBUSY_FAN, NULL, HWMON, "fan1_input", 1, WAKES },
-	{ GPUBUSY_VOLTAGE, NULL, HWMON, "in0_input", 1, WAKES },
-	{ GPUBUSY_VOLTAGE, "xe", HWMON, "in1_input", 1, WAKES },
-	{ GPUBUSY_NORTHBRIDGE_VOLTAGE, "amdgpu", HWMON, "in1_input", 1, WAKES },
-	{ GPUBUSY_FIRMWARE_LOAD, "amdgpu", DEVICE, "gpu_busy_percent", 1, WAKES },
-	{ GPUBUSY_MEMORY_LOAD, "amdgpu", DEVICE, "mem_busy_percent", 1, WAKES },
-	{ GPUBUSY_PACKAGE_POWER, NULL, PACKAGE_RAPL, "energy_uj", 1e-6, ENERGY },
+	{ GPUBUSY_VRAM_USED, DEVICE, "amdgpu", "mem_info_vram_used", 1, 0 },
+	{ GPUBUSY_VRAM_TOTAL, DEVICE, "amdgpu", "mem_info_vram_total", 1, CONSTANT },
+	{ GPUBUSY_VISIBLE_VRAM_USED, DEVICE, "amdgpu", "mem_info_vis_vram_used", 1, 0 },
+	{ GPUBUSY_VISIBLE_VRAM_TOTAL, DEVICE, "amdgpu", "mem_info_vis_vram_total", 1, CONSTANT },
+	{ GPUBUSY_GTT_USED, DEVICE, "amdgpu", "mem_info_gtt_used", 1, 0 },
+	{ GPUBUSY_GTT_TOTAL, DEVICE, "amdgpu", "mem_info_gtt_total", 1, CONSTANT },
+	{ GPUBUSY_CORE_CLOCK, CARD, "i915", "gt_act_freq_mhz", 1, 0 },
+	{ GPUBUSY_CORE_CLOCK, DEVICE, "xe", "tile0/gt0/freq0/act_freq", 1, WAKES },
+	{ GPUBUSY_CORE_CLOCK, HWMON, NULL, "freq1_input", 1e-6, WAKES },
+	{ GPUBUSY_CORE_CLOCK_MAX, CARD, "i915", "gt_RP0_freq_mhz", 1, CONSTANT },
+	{ GPUBUSY_CORE_CLOCK_MAX, DEVICE, "xe", "tile0/gt0/freq0/rp0_freq", 1, WAKES | CONSTANT },
+	{ GPUBUSY_CORE_CLOCK_MAX, DEVICE, "amdgpu", "pp_dpm_sclk", 1, WAKES | CONSTANT | LEVELS },
+	{ GPUBUSY_MEMORY_CLOCK, HWMON, "amdgpu", "freq2_input", 1e-6, WAKES },
+	{ GPUBUSY_MEMORY_CLOCK_MAX, DEVICE, "amdgpu", "pp_dpm_mclk", 1, WAKES | CONSTANT | LEVELS },
+	{ GPUBUSY_POWER, HWMON, NULL, "power1_average", 1e-6, WAKES },
+	{ GPUBUSY_POWER, HWMON, NULL, "power1_input", 1e-6, WAKES },
+	{ GPUBUSY_POWER, HWMON, NULL, "energy1_input", 1e-6, WAKES | ENERGY },
+	{ GPUBUSY_POWER, HWMON, NULL, "energy2_input", 1e-6, WAKES | ENERGY },
+	{ GPUBUSY_POWER, GRAPHICS_RAPL, NULL, "energy_uj", 1e-6, ENERGY },
+	{ GPUBUSY_POWER_LIMIT, HWMON, NULL, "power1_cap", 1e-6, WAKES },
+	{ GPUBUSY_POWER_LIMIT, HWMON, NULL, "power1_max", 1e-6, WAKES },
+	{ GPUBUSY_TEMPERATURE, HWMON, NULL, "temp1_input", 1e-3, WAKES },
+	{ GPUBUSY_TEMPERATURE, HWMON, NULL, "temp2_input", 1e-3, WAKES },
+	{ GPUBUSY_FAN, HWMON, NULL, "fan1_input", 1, WAKES },
+	{ GPUBUSY_VOLTAGE, HWMON, NULL, "in0_input", 1, WAKES },
+	{ GPUBUSY_VOLTAGE, HWMON, "xe", "in1_input", 1, WAKES },
+	{ GPUBUSY_NORTHBRIDGE_VOLTAGE, HWMON, "amdgpu", "in1_input", 1, WAKES },
+	{ GPUBUSY_FIRMWARE_LOAD, DEVICE, "amdgpu", "gpu_busy_percent", 1, WAKES },
+	{ GPUBUSY_MEMORY_LOAD, DEVICE, "amdgpu", "mem_busy_percent", 1, WAKES },
+	{ GPUBUSY_PACKAGE_POWER, PACKAGE_RAPL, NULL, "energy_uj", 1e-6, ENERGY },
 };
 
 const char *gpubusy_sensor_name(enum gpubusy_sensor sensor)
@@ -143,7 +143,7 @@ static void open_sensors(struct gpubusy_gpu *gpu)
 {
 	char places[PLACE_COUNT][PATH_MAX] = {};
 
-	strcpy(places[DEVICE], gpu->device);
+	stpcpy(places[DEVICE], gpu->device);
 	snprintf(places[CARD], PATH_MAX, DRM_CLASS "/card%d", gpu->info.card);
 	find_directory(places[HWMON], gpu->device, "hwmon/hwmon*", NULL);
 	/* Intel's integrated GPU, whose power the CPU's package meters. */

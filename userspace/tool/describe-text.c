@@ -7,8 +7,10 @@
 char *format_percent(char buffer[static 16], double percent)
 {
 	if (isnan(percent))
-		return strcpy(buffer, "-");
-	return strcat(format_decimal(buffer, 15, percent, 1), "%");
+		stpcpy(buffer, "-");
+	else
+		stpcpy(strchr(format_decimal(buffer, 15, percent, 1), '\0'), "%");
+	return buffer;
 }
 
 char *counter_key(char key[static 64], const struct gpubusy_counter *counter)
@@ -77,8 +79,10 @@ void print_counters(FILE *file, struct gpubusy_gpu *gpu, const double *values)
 
 static char *format_sensor(char text[static 32], double value, const char *unit, int decimals)
 {
-	return unit ? strcat(format_decimal(text, 24, value, decimals), unit) :
-	       format_bytes(text, value);
+	if (!unit)
+		return format_bytes(text, value);
+	stpcpy(strchr(format_decimal(text, 24, value, decimals), '\0'), unit);
+	return text;
 }
 
 void print_sensors(FILE *file, const double *sensors)

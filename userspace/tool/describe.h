@@ -29,7 +29,7 @@ void put_record(FILE *file, struct json_object *record);
 
 /* Such as "30.4%", or "-" for NAN. Returns @buffer. */
 char *format_percent(char buffer[static 16], double percent);
-#define PERCENT(percent) format_percent((char [16]){ "" }, percent)
+#define PERCENT(percent) format_percent((char [16]) { "" }, percent)
 
 /* Such as "actual_mhz" or "rcs0_wait_percent", for a counter that is no engine and no unit. */
 char *counter_key(char key[static 64], const struct gpubusy_counter *counter);

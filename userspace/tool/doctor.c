@@ -86,7 +86,7 @@ static void mend_node_mode(const char *node, const struct stat *status)
 		return;
 	}
 	mend_now("sudo setfacl -m u:%u:r %s", getuid(), node);
-	if (status->st_gid && status->st_mode & S_IRGRP && group)
+	if (status->st_gid && status->st_mode & 0040 && group)
 		mend_for_good("sudo usermod -aG %s \"$USER\", then log in again", group->gr_name);
 	else
 		mend_for_good("echo 'SUBSYSTEM==\"gpubusy\", GROUP=\"render\", MODE=\"0660\", TAG+=\"uaccess\"' | sudo tee /etc/udev/rules.d/70-gpubusy.rules");

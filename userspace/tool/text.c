@@ -174,11 +174,12 @@ char *format_bytes(char buffer[static 16], double bytes)
 	size_t unit = 0;
 
 	if (isnan(bytes))
-		return strcpy(buffer, "-");
+		return memcpy(buffer, "-", 2);
 	for (; bytes >= 1023.5 && unit < ARRAY_SIZE(units) - 1; unit++)
 		bytes /= 1024;
 	format_decimal(buffer, 12, bytes, unit && bytes < 99.95);
-	return strcat(strcat(buffer, " "), units[unit]);
+	stpcpy(stpcpy(strchr(buffer, '\0'), " "), units[unit]);
+	return buffer;
 }
 
 bool use_colour(FILE *file)

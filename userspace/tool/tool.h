@@ -89,7 +89,7 @@ struct gpubusy *open_gpus(void);
 char *safe_text(char *buffer, size_t size, const char *text);
 
 /* The same, in a buffer that lasts to the end of the enclosing block. */
-#define SAFE(text) safe_text((char [1024]){ "" }, 1024, text)
+#define SAFE(text) safe_text((char [1024]) { "" }, 1024, text)
 
 /* As safe_text(), cut or padded to exactly @columns of a terminal. */
 char *fit_text(char *buffer, size_t size, const char *text, int columns);
@@ -106,7 +106,7 @@ char *format_decimal(char *buffer, size_t size, double value, int decimals);
 
 /* Such as "1.5 GiB", or "-" for NAN. Returns @buffer. */
 char *format_bytes(char buffer[static 16], double bytes);
-#define BYTES(bytes) format_bytes((char [16]){ "" }, bytes)
+#define BYTES(bytes) format_bytes((char [16]) { "" }, bytes)
 
 /* Whether it is a terminal, TERM is set and not "dumb", and NO_COLOR is unset or empty. */
 bool use_colour(FILE *file);

@@ -5,8 +5,6 @@
 
 #include "watch.h"
 
-typedef const struct gpubusy_usage *usage_getter(struct gpubusy_gpu *gpu, unsigned int index);
-
 static struct json_object *usage_json(struct gpubusy_gpu *gpu, const struct gpubusy_usage *usage,
 				      bool among_processes)
 {
@@ -25,13 +23,12 @@ static struct json_object *usage_json(struct gpubusy_gpu *gpu, const struct gpub
 	return row;
 }
 
-static struct json_object *users_json(struct gpubusy_gpu *gpu, usage_getter *get)
+static struct json_object *users_json(struct gpubusy_gpu *gpu, bool processes)
 {
 	struct json_object *rows = must(json_object_new_array());
-	bool processes = get == gpubusy_gpu_process;
 	const struct gpubusy_usage *usage;
 
-	for (unsigned int i = 0; (usage = get(gpu, i)); i++)
+	for (unsigned int i = 0; (usage = (processes ? gpubusy_gpu_process : gpubusy_gpu_cgroup)(gpu, i)); i++)
 		if (processes || is_in_use(usage))
 			json_object_array_add(rows, usage_json(gpu, usage, processes));
 	json_object_array_add(rows, usage_json(gpu, gpubusy_gpu_unattributed(gpu), processes));
@@ -51,8 +48,8 @@ static struct json_object *gpu_record(const struct watch *watch, struct gpubusy_
 		add_member(record, gpubusy_sensor_name(i), sensor_json(i, gpubusy_gpu_sensor(gpu, i)));
 	add_counters(record, gpu, reading->values);
 	if (watch->what & GPUBUSY_READ_PROCESSES) {
-		add_member(record, "processes", users_json(gpu, gpubusy_gpu_process));
-		add_member(record, "cgroups", users_json(gpu, gpubusy_gpu_cgroup));
+		add_member(record, "processes", users_json(gpu, true));
+		add_member(record, "cgroups", users_json(gpu, false));
 	}
 	return record;
 }
