@@ -3,6 +3,8 @@
 #ifndef SERVE_EXPORTER_H
 #define SERVE_EXPORTER_H
 
+#include <signal.h>
+
 #include "tool.h"
 
 struct exporter {
@@ -18,5 +20,11 @@ void exporter_keep_alive(struct exporter *exporter);
 
 /* Reads everything that a page shows. */
 void exporter_update(struct exporter *exporter);
+
+/* A child that ends, such as a helper of NVML's, is no reason to. */
+static inline bool asks_to_stop(int caught_signal)
+{
+	return caught_signal && caught_signal != SIGCHLD;
+}
 
 #endif

@@ -49,7 +49,7 @@ static void keep_replacing(struct exporter *exporter, const char *path, uint64_t
 
 		replace_file(path, write_page, exporter->context);
 		do {
-			if (sleep_until(MIN(next_ns, exporter->due_ns)))
+			if (asks_to_stop(sleep_until(MIN(next_ns, exporter->due_ns))))
 				return;
 			exporter_keep_alive(exporter);
 		} while (now_ns() < next_ns);

@@ -42,7 +42,7 @@ static int run_serve(int argc, char **argv)
 	signals = catch_signals();
 	exporter_start(&exporter, chosen);
 	http = http_start(address, render, &exporter);
-	while (!take_signal()) {
+	while (!asks_to_stop(take_signal())) {
 		int64_t left_ns = exporter.due_ns - now_ns();
 
 		http_run(http, signals, left_ns > 0 ? left_ns / NS_PER_MS + 1 : 0);
