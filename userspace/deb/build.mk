@@ -7,5 +7,6 @@ deb:
 	rm -rf build/deb
 	mkdir -p build/deb/source
 	cp -a $(filter-out build,$(wildcard *)) build/deb/source
-	cd build/deb/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+	cd build/deb/source && env -u MAKEFLAGS -u MAKELEVEL \
+		DEB_BUILD_OPTIONS='noautodbgsym $(DEB_BUILD_OPTIONS)' dpkg-buildpackage --build=binary --no-sign
 	rm -r build/deb/source
