@@ -34,3 +34,30 @@ value() {
 # The start of a command that runs in a cgroup: "${in_cgroup[@]}" NAME COMMAND...
 # shellcheck disable=SC2016,SC2034
 in_cgroup=(sh -c 'cd /sys/fs/cgroup && mkdir -p "$0" && echo $$ >"$0/cgroup.procs" && exec "$@"')
+
+# In a private mount namespace, makes sysfs show one GPU of NVIDIA's driver and nothing else.
+# Sets nvidia to its directory.
+fake_nvidia_gpu() {
+	nvidia=/sys/devices/pci0000:01/0000:01:00.0
+	mount -t tmpfs tmpfs /sys || exit
+	mkdir -p $nvidia/power /sys/bus/pci/{devices,drivers/nvidia} /sys/class/drm
+	ln -s $nvidia /sys/bus/pci/devices
+	ln -s $nvidia /sys/bus/pci/drivers/nvidia
+	ln -s /sys/bus/pci/drivers/nvidia $nvidia/driver
+	ln -s /sys/bus/pci $nvidia/subsystem
+	echo 0x10de >$nvidia/vendor
+	echo 0x2204 >$nvidia/device
+	echo 0x030000 >$nvidia/class
+	echo on >$nvidia/power/control
+	echo active >$nvidia/power/runtime_status
+}
+
+resident_kib() {
+	awk '/^VmRSS/ { print $2 }' "/proc/$exporter/status"
+}
+
+# scrape_often COUNT: prints how many were answered.
+scrape_often() {
+	curl -fsS --noproxy '*' --max-time 20 "http://$target/metrics?[1-$1]" |
+		grep -c '^gpubusy_build_info'
+}
