@@ -6,26 +6,8 @@
 #ifndef TOP_CANVAS_H
 #define TOP_CANVAS_H
 
-#include <stdbool.h>
+#include "terminal.h"
 
-#define HUE_COUNT 5
-
-enum style {
-	STYLE_PLAIN,
-	STYLE_FAINT,
-	STYLE_STRONG,
-	STYLE_HEADING,
-	STYLE_BANNER,
-	STYLE_SORTED,
-	STYLE_WARNING,
-	STYLE_LOAD,			/* four of them; see load_style() */
-	STYLE_HUE = STYLE_LOAD + 4,	/* HUE_COUNT of them, to tell engines apart */
-	STYLE_COUNT = STYLE_HUE + HUE_COUNT,
-};
-
-/* Fails, having written nothing, if the terminal is unknown or cannot move its cursor. */
-bool canvas_open(bool colour);
-void canvas_close(void);
 int canvas_width(void);
 int body_height(void);
 
@@ -51,8 +33,13 @@ void rule_to(int column);
 /* A bar that is @percent full. */
 void put_bar(enum style style, double percent, int width);
 
-/* One cell of a graph, filled from below to @height, which is 1 for all of it. */
-void put_level(enum style style, double height);
+/* One column of a graph. */
+struct level {
+	unsigned char eighths, style;
+};
+
+/* Ends the line with one row of a graph, 0 for the lowest, and as many of its last columns as fit. */
+void put_levels(const struct level *levels, int count, int row);
 
 /* umr's scale: blue to 10%, green to 20%, yellow to 35%, then red. */
 enum style load_style(double percent);

@@ -17,6 +17,8 @@
 #define TABLE_RESERVE		7
 #define PANEL_RESERVE		4
 
+#define BUSIEST			(-1)
+
 static enum style engine_style(int engine)
 {
 	return STYLE_HUE + engine % HUE_COUNT;
@@ -79,19 +81,34 @@ static const struct moment *moment_at(const struct view *view, unsigned int age)
 	return &view->history[(view->reports - 1 - age) % HISTORY_LENGTH];
 }
 
-/* How many reports fit in the rest of the line, with the newest at the right. */
-static int move_to_history(const struct view *view)
+static int busiest_engine(const struct view *view, const struct moment *moment)
 {
-	int count = MIN((int)MIN(view->reports, HISTORY_LENGTH), canvas_width() - line_column());
+	unsigned int busiest = 0;
 
-	pad_to(STYLE_PLAIN, canvas_width() - count);
-	return count;
+	for (unsigned int i = 1; i < view->info->engine_count; i++)
+		if (moment->engines[i] > moment->engines[busiest])
+			busiest = i;
+	return busiest;
 }
 
-/* Every eighth of a cell is a lot of load, so any at all gets the lowest one. */
-static double level_of(double percent, int height)
+/*
+ * The reports that fit in the rest of the line, oldest first, for a graph of @height rows. Returns
+ * how many. An eighth of a row is a lot of load, so any at all gets one.
+ */
+static int fill_levels(struct level *levels, const struct view *view, int engine, int height)
 {
-	return percent >= 0.5 ? MAX(percent * height / 100, 1.0 / 8) : 0;
+	int count = MIN((int)MIN(view->reports, HISTORY_LENGTH), canvas_width() - line_column());
+	float scale = height * 8 / 100.0f;
+
+	for (int i = 0; i < count; i++) {
+		const struct moment *moment = &view->history[(view->reports - count + i) % HISTORY_LENGTH];
+		int shown = engine == BUSIEST ? busiest_engine(view, moment) : engine;
+		float percent = moment->engines[shown];
+
+		levels[i].eighths = percent >= 0.5f ? (int)(percent * scale + 0.5f) ?: 1 : 0;
+		levels[i].style = engine_style(shown);
+	}
+	return count;
 }
 
 static void draw_time_axis(const struct view *view)
@@ -116,28 +133,14 @@ static void draw_time_axis(const struct view *view)
 /* The busiest engine of each report, in that engine's colour. */
 static void draw_graph(const struct view *view, int height)
 {
-	int count = MIN((int)MIN(view->reports, HISTORY_LENGTH), canvas_width());
-	double levels[HISTORY_LENGTH];
-	enum style styles[HISTORY_LENGTH];
+	struct level levels[HISTORY_LENGTH];
+	int count = fill_levels(levels, view, BUSIEST, height);
 
-	for (int age = 0; age < count; age++) {
-		const float *engines = moment_at(view, age)->engines;
-		unsigned int busiest = 0;
-
-		for (unsigned int i = 1; i < view->info->engine_count; i++)
-			if (engines[i] > engines[busiest] || isnan(engines[busiest]))
-				busiest = i;
-		levels[age] = level_of(engines[busiest], height);
-		styles[age] = engine_style(busiest);
-	}
 	for (int row = height - 1; row >= 0; row--) {
-		const char *mark = row == height - 1 ? "100%" : row == height / 2 - 1 && !(height % 2) ?
-				   "50%" : "";
-
-		put_right(STYLE_FAINT, mark, margin_of(view) - 1);
-		put(STYLE_PLAIN, " ");
-		for (int age = MIN(move_to_history(view), count) - 1; age >= 0; age--)
-			put_level(styles[age], levels[age] - row);
+		if (row == height - 1 || 2 * (row + 1) == height)
+			put_right(STYLE_FAINT, row == height - 1 ? "100%" : "50%", margin_of(view) - 1);
+		pad_to(STYLE_PLAIN, margin_of(view));
+		put_levels(levels, count, row);
 		end_line();
 	}
 	draw_time_axis(view);
@@ -159,6 +162,7 @@ static void put_waiting(const struct view *view, int engine, enum gpubusy_kind k
 static void draw_engine(const struct screen *screen, const struct view *view, int engine)
 {
 	double queued = counter_value(view, engine_counter(view, GPUBUSY_QUEUED, engine));
+	struct level levels[HISTORY_LENGTH];
 
 	put_name(view, engine_style(engine), view->info->counters[engine].name);
 	put_bar(engine_style(engine), view->values[engine], bar_width());
@@ -167,8 +171,7 @@ static void draw_engine(const struct screen *screen, const struct view *view, in
 	put_waiting(view, engine, GPUBUSY_SEMAPHORE, "sema");
 	if (queued >= 0.5)
 		put_format(STYLE_PLAIN, "%s queued ", BYTES(queued));
-	for (int age = move_to_history(view) - 1; age >= 0; age--)
-		put_level(engine_style(engine), level_of(moment_at(view, age)->engines[engine], 1));
+	put_levels(levels, fill_levels(levels, view, engine, 1), 0);
 	end_line();
 }
 

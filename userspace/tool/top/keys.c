@@ -9,8 +9,7 @@
 
 #include "screen.h"
 
-#define KEY_ESCAPE	033
-#define KEY_CONTROL_L	014
+#define KEY_ESCAPE 033
 
 static void toggle_logger(struct screen *screen)
 {
@@ -139,9 +138,6 @@ static bool take_key(struct screen *screen, int key)
 		break;
 	case 'W':
 		save(screen);
-		break;
-	case KEY_CONTROL_L:
-		clearok(curscr, true);
 		break;
 	default:
 		flip(screen, key);

@@ -39,7 +39,7 @@ static bool open_screen(struct live *live)
 
 	if (live->log == stdout || !isatty(STDOUT_FILENO))
 		return false;
-	if (!canvas_open(!live->options->no_colour && use_colour(stdout))) {
+	if (!terminal_open(!live->options->no_colour && use_colour(stdout))) {
 		warnx("cannot draw on this terminal (TERM is %s), so this is plain text",
 		      terminal && *terminal ? SAFE(terminal) : "not set");
 		return false;
@@ -51,7 +51,7 @@ static bool open_screen(struct live *live)
 static void flush_log(const struct live *live)
 {
 	if (fflush(live->log) || ferror(live->log)) {
-		canvas_close();
+		terminal_close();
 		err(1, "%s", live->log == stdout ? "standard output" : SAFE(live->options->log_path));
 	}
 }
@@ -78,7 +78,7 @@ static void start_command(struct live *live)
 		live->held_output = tmpfile();
 		nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 		if (!live->held_output || nothing < 0) {
-			canvas_close();
+			terminal_close();
 			err(1, "cannot make a file for the command's output");
 		}
 		fcntl(fileno(live->held_output), F_SETFD, FD_CLOEXEC);
@@ -162,6 +162,8 @@ static void show_until_the_end(struct live *live)
 			return;
 		if (event == EVENT_OTHER && session->keyboard && !take_keys(&live->screen))
 			break;
+		if (event == EVENT_OTHER && live->on_screen)
+			terminal_forget();
 	}
 	if (live->child && !child_ended(NULL))
 		kill(live->child, SIGTERM);
@@ -195,7 +197,7 @@ int run_live(struct session *session, const struct top_options *options)
 
 	show_until_the_end(&live);
 
-	canvas_close();
+	terminal_close();
 	session_end(session);
 	csv_log_close(&live.screen.log);
 	free(live.screen.log.path);

@@ -165,6 +165,7 @@ void session_apply(struct session *session)
 void session_start(struct session *session)
 {
 	catch_signals();
+	sigprocmask(SIG_BLOCK, NULL, &session->waiting_mask);
 	if (gpubusy_start(session->context, what_to_read(session)))
 		err(1, "cannot measure");
 	session->start_ns = now_ns();
@@ -246,7 +247,7 @@ static int wait_for_input(struct session *session, struct pollfd *polled, uint64
 			polled[count++].fd = gpubusy_reader_fd(view->sampler.reader);
 	for (int i = 0; i < count; i++)
 		polled[i].events = POLLIN;
-	return ppoll(polled, count, &timeout, NULL);
+	return ppoll(polled, count, &timeout, &session->waiting_mask);
 }
 
 static bool told_to_stop(const struct pollfd *polled)

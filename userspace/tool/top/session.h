@@ -3,6 +3,8 @@
 #ifndef TOP_SESSION_H
 #define TOP_SESSION_H
 
+#include <signal.h>
+
 #include "sampler.h"
 #include "settings.h"
 
@@ -67,6 +69,7 @@ struct view {
  * @report_ns: when the last one ended
  * @due_ns: when the present one ends
  * @touched_ns: when the library last measured
+ * @waiting_mask: the signals that were blocked at the start; others end a wait
  */
 struct session {
 	struct gpubusy *context;
@@ -79,6 +82,7 @@ struct session {
 	struct view *views;
 	unsigned int last_read;
 	uint64_t start_ns, report_ns, due_ns, touched_ns;
+	sigset_t waiting_mask;
 };
 
 enum event {
