@@ -274,6 +274,9 @@ enum event session_wait(struct session *session)
 			return EVENT_OTHER;
 		if (told_to_stop(polled))
 			return EVENT_STOP;
+		/* Before the report, or a machine too slow for the interval would never take a key. */
+		if (polled[POLLED_KEYBOARD].revents)
+			return EVENT_OTHER;
 		now = now_ns();
 		if (now >= session->due_ns) {
 			report(session);
@@ -289,7 +292,7 @@ enum event session_wait(struct session *session)
 			gpubusy_rescan(session->context);
 		if (follow_gpus(session))
 			request_all_samples(session);
-		if (polled[POLLED_GPUS].revents || polled[POLLED_KEYBOARD].revents)
+		if (polled[POLLED_GPUS].revents)
 			return EVENT_OTHER;
 	}
 }
