@@ -38,8 +38,11 @@ its offsets from CLOCK_MONOTONIC and CLOCK_REALTIME. A trace is a plain series
 of packets, so *cat* joins it to a CPU trace of the same boot:
 
 ```
-gpubusy export | cat cpu.pftrace - >both.pftrace
+gpubusy export | cat - cpu.pftrace >both.pftrace
 ```
+
+The output has been checked against Perfetto's published schema, but has not
+been loaded into Perfetto itself.
 
 # CSV
 
