@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "internal.h"
 
@@ -165,7 +166,8 @@ void report_client(struct gpubusy_gpu *gpu, const struct client_report *report)
 	struct client *client;
 	uint64_t jobs;
 
-	if (report->pid <= 0)
+	/* Once the library has opened the GPU to ask its driver, the caller is a client in name only. */
+	if (report->pid <= 0 || (gpu->opened_render_node && report->pid == getpid()))
 		return;
 	client = map_get(&accounts->clients, report->id, sizeof(*client));
 	process = get_account(&accounts->processes, report->pid, COMM_SIZE);

@@ -59,6 +59,7 @@ static int render_node(struct gpubusy_gpu *gpu, bool awake)
 		gpu->render_rest--;
 	} else if (awake && gpu->render_fd < 0) {
 		gpu->render_fd = open_path(O_RDONLY, "/dev/dri/renderD%d", gpu->info.render);
+		gpu->opened_render_node |= gpu->render_fd >= 0;
 		return gpu->render_fd;
 	}
 	return awake && gpu->render_fd >= 0 ? gpu->render_fd : fail(EAGAIN);

@@ -111,6 +111,7 @@ struct gpubusy_gpu {
 	bool sensors_found;
 	struct sensor sensors[SENSOR_COUNT];
 	int render_fd, render_rest;		/* amdgpu.c */
+	bool opened_render_node;
 	struct accounts accounts;
 };
 

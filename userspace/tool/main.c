@@ -10,7 +10,7 @@
 #include "commands.h"
 
 /* The linker marks the ends of the section that COMMAND() fills. */
-#define SECTION_EDGE(symbol) extern const struct command *symbol[]
+#define SECTION_EDGE(symbol) extern const struct command *(symbol)[]
 SECTION_EDGE(__start_commands);
 SECTION_EDGE(__stop_commands);
 
