@@ -3,7 +3,7 @@
 #ifndef GCN_H
 #define GCN_H
 
-#include "device.h"
+#include "../device.h"
 
 #define VRAM_BAR	0
 #define DOORBELL_BAR	2
