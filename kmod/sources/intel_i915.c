@@ -26,6 +26,16 @@ struct i915_source {
 #define for_each_counter(counter, i915) \
 	for (counter = (i915)->counters; counter < (i915)->counters + (i915)->nr_counters; counter++)
 
+/* Returns 1 if the PMU has the event, 0 if not, or an error. */
+static int find_event(struct i915_source *i915, u64 config)
+{
+	struct perf_event *event = gpubusy_intel_pmu_open(&i915->pmu, config);
+
+	if (event == ERR_PTR(-ENODEV) || event == ERR_PTR(-ENOENT))
+		return 0;
+	return IS_ERR(event) ? PTR_ERR(event) : perf_event_release_kernel(event) ?: 1;
+}
+
 static int add_counter(struct i915_source *i915, u64 config, struct gpubusy_meter *meter)
 {
 	if (IS_ERR(meter))
@@ -34,26 +44,29 @@ static int add_counter(struct i915_source *i915, u64 config, struct gpubusy_mete
 	return 0;
 }
 
+static int add_wait(struct i915_source *i915, u64 config, const struct gpubusy_meter *engine,
+		    enum gpubusy_kind kind)
+{
+	int found = find_event(i915, config);
+
+	if (found <= 0)
+		return found;
+	return add_counter(i915, config,
+			   gpubusy_intel_add_engine_meter(i915->source.gpu, engine, kind));
+}
+
 static int add_engine(struct i915_source *i915, enum intel_class class, unsigned int instance)
 {
-	u64 semaphore = I915_PMU_ENGINE_SEMA(class, instance);
-	u64 wait = I915_PMU_ENGINE_WAIT(class, instance);
 	u64 busy = I915_PMU_ENGINE_BUSY(class, instance);
-	struct gpubusy_gpu *gpu = i915->source.gpu;
+	int found = find_event(i915, busy);
 	struct gpubusy_meter *engine;
-	int err;
 
-	if (!gpubusy_intel_pmu_has(&i915->pmu, busy))
-		return 0;
-	engine = gpubusy_intel_add_engine(gpu, class, instance);
-	err = add_counter(i915, busy, engine);
-	if (!err && gpubusy_intel_pmu_has(&i915->pmu, wait))
-		err = add_counter(i915, wait,
-				  gpubusy_intel_add_engine_meter(gpu, engine, GPUBUSY_WAIT));
-	if (!err && gpubusy_intel_pmu_has(&i915->pmu, semaphore))
-		err = add_counter(i915, semaphore,
-				  gpubusy_intel_add_engine_meter(gpu, engine, GPUBUSY_SEMAPHORE));
-	return err;
+	if (found <= 0)
+		return found;
+	engine = gpubusy_intel_add_engine(i915->source.gpu, class, instance);
+	return add_counter(i915, busy, engine) ?:
+	       add_wait(i915, I915_PMU_ENGINE_WAIT(class, instance), engine, GPUBUSY_WAIT) ?:
+	       add_wait(i915, I915_PMU_ENGINE_SEMA(class, instance), engine, GPUBUSY_SEMAPHORE);
 }
 
 static int add_gt(struct i915_source *i915, unsigned int gt)
@@ -75,7 +88,8 @@ static int add_gt(struct i915_source *i915, unsigned int gt)
 	for (i = 0; i < ARRAY_SIZE(events) && !err; i++) {
 		u64 config = events[i].config | (u64)gt << INTEL_GT_SHIFT;
 
-		if (gpubusy_intel_pmu_has(&i915->pmu, config))
+		err = find_event(i915, config);
+		if (err > 0)
 			err = add_counter(i915, config,
 					  gpubusy_intel_add_gt_meter(gpu, gt, events[i].kind,
 								     events[i].name));
@@ -83,22 +97,28 @@ static int add_gt(struct i915_source *i915, unsigned int gt)
 	return err;
 }
 
-static int i915_attach(struct gpubusy_source *source)
+static long add_counters(void *i915)
 {
-	struct i915_source *i915 = to_i915(source);
 	unsigned int class, i;
-	int err;
+	int err = 0;
 
-	if (!gpubusy_driver_is(source->gpu, "i915"))
-		return -ENODEV;
-	source->serves = GPUBUSY_NEED_TOTALS;
-	err = gpubusy_intel_pmu_find(&i915->pmu, source->gpu);
 	for (class = 0; class < INTEL_NR_CLASSES; class++)
 		for (i = 0; i < INTEL_MAX_INSTANCES && !err; i++)
 			err = add_engine(i915, class, i);
 	for (i = 0; i < INTEL_MAX_GTS && !err; i++)
 		err = add_gt(i915, i);
 	return err;
+}
+
+static int i915_attach(struct gpubusy_source *source)
+{
+	struct i915_source *i915 = to_i915(source);
+
+	if (!gpubusy_driver_is(source->gpu, "i915"))
+		return -ENODEV;
+	source->serves = GPUBUSY_NEED_TOTALS;
+	return gpubusy_intel_pmu_find(&i915->pmu, source->gpu) ?:
+	       gpubusy_intel_pmu_call(add_counters, i915);
 }
 
 static void i915_stop(struct gpubusy_source *source)

@@ -75,51 +75,21 @@ int gpubusy_intel_pmu_find(struct intel_pmu *pmu, const struct gpubusy_gpu *gpu)
 	return 0;
 }
 
-/* Until it had a scope, the i915 PMU refused every CPU but one, with EINVAL. */
-static bool try_next_cpu(struct intel_pmu *pmu, int err, int *tried)
-{
-	if (err != -EINVAL && cpu_online(pmu->cpu))
-		return false;
-	*tried = cpumask_next(*tried, cpu_online_mask);
-	if (*tried >= nr_cpu_ids)
-		return false;
-	pmu->cpu = *tried;
-	return true;
-}
-
-/*
- * Opening an xe event would wake the GPU. So this asks as if for an inherited event, which both
- * drivers check as they do any other, but take no reference for.
- */
-bool gpubusy_intel_pmu_has(struct intel_pmu *pmu, u64 config)
-{
-	struct perf_event *event = &pmu->question;
-	int err, tried = -1;
-
-	memset(event, 0, sizeof(*event));
-	event->attr.type = pmu->pmu->type;
-	event->attr.config = config;
-	event->pmu = pmu->pmu;
-	event->parent = event;
-	event->group_leader = event;
-	do {
-		event->cpu = pmu->cpu;
-		err = pmu->pmu->event_init(event);
-	} while (err && try_next_cpu(pmu, err, &tried));
-	if (event->destroy)
-		event->destroy(event);
-	return !err;
-}
-
 /* For use under gpubusy_intel_pmu_call(). The event is counting, and pins the driver's module. */
 struct perf_event *gpubusy_intel_pmu_open(struct intel_pmu *pmu, u64 config)
 {
-	struct perf_event *event;
-	int tried = -1;
+	struct perf_event *event = ERR_PTR(-EINVAL);
+	int cpu;
 
-	do {
+	if (cpu_online(pmu->cpu))
 		event = open_event(pmu->pmu->type, config, pmu->cpu);
-	} while (IS_ERR(event) && try_next_cpu(pmu, PTR_ERR(event), &tried));
+	/* Until it had a scope, the i915 PMU refused every CPU but one. */
+	for_each_online_cpu(cpu) {
+		if (event != ERR_PTR(-EINVAL))
+			break;
+		pmu->cpu = cpu;
+		event = open_event(pmu->pmu->type, config, cpu);
+	}
 	if (IS_ERR(event) || event->state == PERF_EVENT_STATE_ACTIVE)
 		return event;
 	perf_event_release_kernel(event);

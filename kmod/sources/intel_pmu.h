@@ -15,17 +15,14 @@
 /**
  * struct intel_pmu - a driver's PMU, which lasts until that driver unbinds
  * @pmu: the perf core's view of it
- * @question: what gpubusy_intel_pmu_has() asks it with; never known to the perf core
  * @cpu: the last on which it took an event
  */
 struct intel_pmu {
 	struct pmu *pmu;
-	struct perf_event question;
 	int cpu;
 };
 
 int gpubusy_intel_pmu_find(struct intel_pmu *pmu, const struct gpubusy_gpu *gpu);
-bool gpubusy_intel_pmu_has(struct intel_pmu *pmu, u64 config);
 long gpubusy_intel_pmu_call(long (*function)(void *), void *argument);
 struct perf_event *gpubusy_intel_pmu_open(struct intel_pmu *pmu, u64 config);
 

@@ -59,6 +59,7 @@ struct xe_gt {
  * struct xe_source - the state of this source
  * @source: the core's part
  * @pmu: the driver's
+ * @question: what has_event() asks it with; never known to the perf core
  * @touched_ns: any use of the GPU up to this time is either ours or already counted
  * @elapsed_ns: the length of the tick that is being collected
  * @gts: by number; those that do not exist have no engines
@@ -66,6 +67,7 @@ struct xe_gt {
 struct xe_source {
 	struct gpubusy_source source;
 	struct intel_pmu pmu;
+	struct perf_event question;
 	u64 touched_ns, elapsed_ns;
 	struct xe_gt gts[INTEL_MAX_GTS];
 };
@@ -73,6 +75,28 @@ struct xe_source {
 #define to_xe(source) container_of(source, struct xe_source, source)
 
 #define for_each_gt(gt, xe) for (gt = (xe)->gts; gt < (xe)->gts + INTEL_MAX_GTS; gt++)
+
+/*
+ * Opening an event would wake the GPU. So this asks as if for an inherited event, which xe checks
+ * as it does any other, but takes no reference for.
+ */
+static bool has_event(struct xe_source *xe, u64 config)
+{
+	struct perf_event *event = &xe->question;
+	struct pmu *pmu = xe->pmu.pmu;
+	int err;
+
+	memset(event, 0, sizeof(*event));
+	event->attr.type = pmu->type;
+	event->attr.config = config;
+	event->pmu = pmu;
+	event->parent = event;
+	event->group_leader = event;
+	err = pmu->event_init(event);
+	if (event->destroy)
+		event->destroy(event);
+	return !err;
+}
 
 /* xe numbers engines within a GT, and we within the GPU. */
 static int add_class(struct xe_source *xe, enum intel_class class)
@@ -85,7 +109,7 @@ static int add_class(struct xe_source *xe, enum intel_class class)
 	for_each_gt(gt, xe) {
 		for (i = 0; i < INTEL_MAX_INSTANCES; i++) {
 			config = gt->config | class << XE_CLASS_SHIFT | i << XE_INSTANCE_SHIFT;
-			if (!gpubusy_intel_pmu_has(&xe->pmu, config | XE_ACTIVE_TICKS))
+			if (!has_event(xe, config | XE_ACTIVE_TICKS))
 				continue;
 			meter = gpubusy_intel_add_engine(xe->source.gpu, class, number++);
 			if (IS_ERR(meter))
@@ -101,7 +125,7 @@ static int add_gt_meter(struct xe_source *xe, struct xe_gt *gt, enum xe_event ev
 {
 	enum gpubusy_kind kind = event == XE_C6_RESIDENCY ? GPUBUSY_RESIDENCY : GPUBUSY_FREQUENCY;
 
-	if (gt->nr_engines && gpubusy_intel_pmu_has(&xe->pmu, gt->config | event))
+	if (gt->nr_engines && has_event(xe, gt->config | event))
 		*meter = gpubusy_intel_add_gt_meter(xe->source.gpu, gt - xe->gts, kind, name);
 	return PTR_ERR_OR_ZERO(*meter);
 }

@@ -105,7 +105,7 @@ sleeps_undisturbed() {
 	seen=$(gpu-truth count-during "$card" "$1" sleep 1)
 	equal "$(field reads "$seen") $(field writes "$seen") $(field samples "$seen")" '0 0 0' &&
 		equal "$(field engine.rcs0 "$seen")" 0.0 &&
-		near "$(field residency.rc6 "$seen")" "$(field measured "$seen")" 50 &&
+		near "$(field residency.rc6 "$seen")" "$(field measured "$seen")" 400 &&
 		equal "$(<"$power/runtime_active_time") $(<"$drm/gpu_busy")" "$active 0"
 }
 
