@@ -124,31 +124,16 @@ static void advance(struct occupancy *occupancy, uint64_t time, int change)
 	occupancy->running += change;
 }
 
-static struct tally *find_tally(struct tally **list, const struct event *event)
+static struct tally *find_tally(struct tally **list, const struct gpu *gpu, unsigned int engine)
 {
-	unsigned int engine = event->flight->job.engine;
-
-	while (*list && ((*list)->gpu != event->gpu || (*list)->engine != engine))
+	while (*list && ((*list)->gpu != gpu || (*list)->engine != engine))
 		list = &(*list)->next;
 	if (!*list) {
 		*list = new_array(1, sizeof(**list));
-		(*list)->gpu = event->gpu;
+		(*list)->gpu = gpu;
 		(*list)->engine = engine;
 	}
 	return *list;
-}
-
-static void count_job(struct tally *tally, const struct job *job)
-{
-	tally->jobs++;
-	if (!(job->flags & GPUBUSY_JOB_NEVER_RAN)) {
-		histogram_add(&tally->runs, job->end - job->start);
-		tally->run_sum += job->end - job->start;
-	}
-	if (job_has_wait(job)) {
-		histogram_add(&tally->waits, job->start - job->submit);
-		tally->wait_sum += job->start - job->submit;
-	}
 }
 
 static void add_job_event(struct analysis *analysis, struct progress *progress,
@@ -161,7 +146,8 @@ static void add_job_event(struct analysis *analysis, struct progress *progress,
 	const struct owner *owner = &recording->owners[job->owner];
 	const struct process *submitter = job_process(recording, job);
 	struct tally *engine = &result->engines[job->engine], *cgroup;
-	struct tally *process = find_tally(&analysis->by_process[submitter->number], event);
+	struct tally *process = find_tally(&analysis->by_process[submitter->number], event->gpu,
+					   job->engine);
 	int change = (event->type == EVENT_START) - (event->type == EVENT_END);
 	uint64_t time = clip(recording->span, event->time), others_ran;
 	bool counted = within(recording->filter, job->end);
@@ -179,13 +165,15 @@ static void add_job_event(struct analysis *analysis, struct progress *progress,
 		flight->notes[0] = others_ran;
 	} else if (event->type == EVENT_START) {
 		if (counted && job_has_wait(job)) {
+			process->lifetimes += job->end - job->submit;
 			process->wait_behind_others += others_ran - flight->notes[0];
 			keep_if_long(&result->waits, (struct stretch){
 				{ job->submit, job->start }, submitter, job->engine });
 		}
 		flight->share = engine->occupancy.share;
 	} else {
-		cgroup = find_tally(&analysis->by_cgroup[owner->cgroup->number], event);
+		cgroup = find_tally(&analysis->by_cgroup[owner->cgroup->number], event->gpu,
+				    job->engine);
 		cgroup->cgroup = owner->cgroup;
 		cgroup->busy += engine->occupancy.share - flight->share;
 		process->busy += engine->occupancy.share - flight->share;
@@ -196,8 +184,8 @@ static void add_job_event(struct analysis *analysis, struct progress *progress,
 		result->jobs++;
 		result->never_ran += !!(job->flags & GPUBUSY_JOB_NEVER_RAN);
 		cgroup->jobs++;
-		count_job(engine, job);
-		count_job(process, job);
+		engine->jobs++;
+		process->jobs++;
 	}
 }
 
@@ -275,10 +263,45 @@ struct analysis *analyse(struct recording *recording)
 	return analysis;
 }
 
-static void free_histograms(struct tally *tally)
+static void add_durations(struct durations *durations, const struct job *job)
 {
-	histogram_free(&tally->runs);
-	histogram_free(&tally->waits);
+	if (durations && !(job->flags & GPUBUSY_JOB_NEVER_RAN))
+		histogram_add(&durations->runs, job->end - job->start);
+	if (durations && job_has_wait(job))
+		histogram_add(&durations->waits, job->start - job->submit);
+}
+
+void find_durations(struct analysis *analysis, const struct gpu *gpu, struct tally **processes,
+		    size_t count)
+{
+	struct gpu_analysis *result = &analysis->gpus[gpu->number];
+	struct recording *recording = analysis->recording;
+	struct records records;
+	struct job job;
+
+	for (size_t i = 0; i < count; i++)
+		processes[i]->durations = new_array(1, sizeof(struct durations));
+	for (unsigned int i = 0; i < gpu->counter_count; i++)
+		result->engines[i].durations = new_array(1, sizeof(struct durations));
+	records_open(&records, &recording->file);
+	while (result->jobs && next_job(recording, &records, &job)) {
+		struct tally **list = &analysis->by_process[job_process(recording, &job)->number];
+
+		if (job.gpu != gpu->number || !within(recording->filter, job.end))
+			continue;
+		add_durations(result->engines[job.engine].durations, &job);
+		add_durations(find_tally(list, gpu, job.engine)->durations, &job);
+	}
+	records_close(&records);
+}
+
+static void free_durations(struct durations *durations)
+{
+	if (durations) {
+		histogram_free(&durations->runs);
+		histogram_free(&durations->waits);
+	}
+	free(durations);
 }
 
 static void free_tallies(struct tally **lists, unsigned int count)
@@ -286,7 +309,7 @@ static void free_tallies(struct tally **lists, unsigned int count)
 	for (unsigned int i = 0; i < count; i++) {
 		for (struct tally *tally = lists[i], *next; tally; tally = next) {
 			next = tally->next;
-			free_histograms(tally);
+			free_durations(tally->durations);
 			free(tally);
 		}
 	}
@@ -299,7 +322,7 @@ void analysis_free(struct analysis *analysis)
 		struct gpu_analysis *result = &analysis->gpus[gpu->number];
 
 		for (unsigned int i = 0; i < gpu->counter_count; i++)
-			free_histograms(&result->engines[i]);
+			free_durations(result->engines[i].durations);
 		free(result->engines);
 		free(result->means);
 		free(result->idle_before);

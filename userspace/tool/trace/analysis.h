@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The figures behind "report", from one pass over the timeline. Times are nanoseconds. */
+/* The figures behind "report". Times are nanoseconds. */
 #ifndef TRACE_ANALYSIS_H
 #define TRACE_ANALYSIS_H
 
@@ -15,6 +15,10 @@ struct occupancy {
 	double share;		/* what a job that ran all along would have been given */
 };
 
+struct durations {
+	struct histogram runs, waits;
+};
+
 /* The jobs of one engine, or of one process or cgroup on one engine. */
 struct tally {
 	struct tally *next;	/* of the same process or cgroup */
@@ -24,9 +28,10 @@ struct tally {
 	const struct cgroup *cgroup;
 	uint64_t jobs;
 	double busy;		/* jobs that overlap share the time */
-	double run_sum, wait_sum, wait_behind_others;
+	double lifetimes;	/* from submit to end, of the jobs whose waits are known */
+	double wait_behind_others;
 	struct occupancy occupancy;
-	struct histogram runs, waits;
+	struct durations *durations;	/* NULL until find_durations() */
 };
 
 struct stretch {
@@ -53,12 +58,15 @@ struct gpu_analysis {
 };
 
 struct analysis {
-	const struct recording *recording;
+	struct recording *recording;
 	struct gpu_analysis *gpus;
 	struct tally **by_process, **by_cgroup;
 };
 
 struct analysis *analyse(struct recording *recording);
+/* A further pass, for a GPU's engines and these of its processes: all would take much memory. */
+void find_durations(struct analysis *analysis, const struct gpu *gpu, struct tally **processes,
+		    size_t count);
 void analysis_free(struct analysis *analysis);
 
 #endif

@@ -99,6 +99,8 @@ static bool open_capture(struct session *session, struct capture *capture,
 	} else if (capture->reader) {
 		warnx("%s: the jobs of %s cannot be followed", info->label, info->driver);
 	}
+	if (capture->has_i915_jobs && !capture->reader)
+		warnx("%s: recording its jobs alone, from i915's tracepoints", info->label);
 	if (capture->has_i915_jobs || (capture->reader && request->sample_hz))
 		return true;
 	gpubusy_reader_close(capture->reader);

@@ -16,7 +16,6 @@
 
 /* The part of the report on one GPU. */
 struct section {
-	const struct analysis *analysis;
 	const struct recording *recording;
 	const struct gpu *gpu;
 	const struct gpu_analysis *result;
@@ -117,13 +116,12 @@ static void explain_waits(const struct section *section)
 {
 	for (size_t i = 0; i < MIN(section->process_count, 3); i++) {
 		const struct tally *tally = section->processes[i];
-		double whole = tally->wait_sum + tally->run_sum;
+		double behind = 100 * tally->wait_behind_others / MAX(tally->lifetimes, 1);
 
-		if (tally->wait_behind_others && 100 * tally->wait_behind_others / whole >= NOTABLE)
+		if (behind >= NOTABLE)
 			printf("  The jobs of %s:%" PRIu32 " on %s spent %.0f%% of their time %s.\n",
 			       tally->process->name, tally->process->pid,
-			       engine_name(section, tally->engine),
-			       100 * tally->wait_behind_others / whole,
+			       engine_name(section, tally->engine), behind,
 			       "waiting while other processes ran");
 	}
 }
@@ -223,9 +221,9 @@ static void print_jobs(const struct section *section, const struct tally *tally)
 	if (section->has_jobs)
 		printf(" %9" PRIu64, tally->jobs);
 	if (tally->jobs)
-		print_percentiles(&tally->runs);
+		print_percentiles(&tally->durations->runs);
 	if (tally->jobs && section->has_starts)
-		print_percentiles(&tally->waits);
+		print_percentiles(&tally->durations->waits);
 	putchar('\n');
 }
 
@@ -373,12 +371,12 @@ static struct tally **sort_tallies(const struct gpu *gpu, struct tally **lists,
 	return sorted;
 }
 
-static void print_gpu(const struct analysis *analysis, const struct gpu *gpu)
+static void print_gpu(struct analysis *analysis, const struct gpu *gpu)
 {
 	const struct recording *recording = analysis->recording;
 	const struct gpu_analysis *result = &analysis->gpus[gpu->number];
 	struct section section = {
-		analysis, recording, gpu, result,
+		recording, gpu, result,
 		.has_jobs = gpu->about.flags & GPU_HAS_JOBS,
 		.has_starts = !(gpu->about.flags & GPU_HAS_NO_STARTS),
 	};
@@ -387,6 +385,7 @@ static void print_gpu(const struct analysis *analysis, const struct gpu *gpu)
 					 &section.process_count);
 	section.cgroups = sort_tallies(gpu, analysis->by_cgroup, recording->cgroup_count,
 				       &section.cgroup_count);
+	find_durations(analysis, gpu, section.processes, rows_shown(section.process_count));
 	printf("\n%s: %s (%s, %s): %" PRIu64 " samples, %" PRIu64 " jobs\n\n", gpu->about.card,
 	       gpu->about.model, gpu->about.driver, gpu->about.address, result->samples,
 	       result->jobs);
