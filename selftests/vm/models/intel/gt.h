@@ -3,7 +3,7 @@
 #ifndef INTEL_GT_H
 #define INTEL_GT_H
 
-#include "device.h"
+#include "../device.h"
 
 #define REG(offset)	(gt_registers[(offset) / 4])
 
