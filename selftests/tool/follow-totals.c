@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Follows one GPU through the library until standard input ends, and fails if a total ever falls.
- * Prints each change that the hotplug descriptor announces, and last the first engine's totals.
+ * Prints each hotplug event, its source at each update, and last the first engine's totals.
  *
  * usage: follow-totals DEVICE
  */
@@ -66,10 +66,11 @@ int main(int argc, char **argv)
 	while (!waits[0].revents) {
 		poll(waits, 2, 200);
 		if (waits[1].revents && gpubusy_rescan(context) > 0)
-			printf("announced %s\n", info->present ? info->source : "gone");
+			puts("announced");
 		if (gpubusy_update(context, GPUBUSY_READ_USUAL))
 			err(1, "update");
 		note_all(gpu);
+		printf("now %s\n", info->present ? info->source : "gone");
 	}
 	for (const struct total *total = totals; total->name; total++)
 		printf("%s=%" PRIu64 "\n", total->name, total->ns / 1000000);
