@@ -36,8 +36,8 @@ static struct group *add_group(struct record *record, const char *key, const cha
 	struct group *group = &record->groups[record->count++];
 
 	*group = (struct group){ .unit = unit };
-	strcpy(group->key, key);
-	strcpy(group->heading, heading);
+	snprintf(group->key, sizeof(group->key), "%s", key);
+	snprintf(group->heading, sizeof(group->heading), "%s", heading);
 	return group;
 }
 

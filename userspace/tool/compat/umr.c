@@ -56,6 +56,10 @@ static int run_umr(int argc, char **argv)
 	bool has_top = false;
 
 	for (char **word = argv + 1; *word; word++) {
+		if (is_either(*word, "-h", "--help")) {
+			fputs(usage, stdout);
+			return 0;
+		}
 		if (is_either(*word, "-t", "--top")) {
 			has_top = true;
 		} else if (is_either(*word, "-O", "--option")) {
@@ -65,9 +69,6 @@ static int run_umr(int argc, char **argv)
 			device = card;
 		} else if (is_either(*word, "--pci", "--by-pci")) {
 			device = value_after(&word);
-		} else if (is_either(*word, "-h", "--help")) {
-			fputs(usage, stdout);
-			return 0;
 		} else {
 			errx(1, "'%s' needs the real umr: this stands in only for --top", SAFE(*word));
 		}

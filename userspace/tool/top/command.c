@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* gpubusy top */
 #include <getopt.h>
+#include <math.h>
 
 #include "top.h"
 
@@ -27,7 +28,7 @@ static int run_top(int argc, char **argv)
 			session.sample_hz = parse_integer("-s", optarg, MIN_SAMPLE_HZ,
 							  GPUBUSY_MAX_SAMPLE_HZ);
 		else if (key == 'i')
-			session.interval_ns = parse_decimal("-i", optarg, 0.1, 3600) * NS_PER_S + 0.5;
+			session.interval_ns = llround(parse_decimal("-i", optarg, 0.1, 3600) * NS_PER_S);
 		else if (key == 'o')
 			top.log_path = optarg;
 		else if (key == 'e')

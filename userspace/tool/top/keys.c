@@ -21,7 +21,7 @@ static void toggle_logger(struct screen *screen)
 		notify(screen, "Logging to %s", screen->log.path);
 }
 
-static void save(struct screen *screen)
+static void write_settings(struct screen *screen)
 {
 	char *path;
 
@@ -137,7 +137,7 @@ static bool take_key(struct screen *screen, int key)
 		toggle_logger(screen);
 		break;
 	case 'W':
-		save(screen);
+		write_settings(screen);
 		break;
 	default:
 		flip(screen, key);

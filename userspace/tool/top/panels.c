@@ -43,7 +43,7 @@ static struct item *add_item(struct panel *panel, const char *label, enum measur
 {
 	struct item *item = &panel->items[panel->count++];
 
-	strcpy(item->label, label);
+	*stpncpy(item->label, label, sizeof(item->label) - 1) = '\0';
 	item->measure = measure;
 	item->value = value;
 	return item;
@@ -66,7 +66,7 @@ static void add_unit(struct panel *panel, enum toggle which, const char *name, d
 		name = strchr(name, '_') ? strchr(name, '_') + 1 : name;
 	item = add_item(panel, strcmp(name, "vgt_busy") ? name : "vgt", PERCENT, value);
 	if (!strncmp(name, "sdma0", 5))
-		strcpy(item->label + 4, name + 5);
+		snprintf(item->label, sizeof(item->label), "sdma%s", name + 5);
 	for (char *c = item->label; *c; c++)
 		*c = toupper(*c);
 }

@@ -26,6 +26,6 @@ void fill_panel(struct panel *panel, const struct session *session, const struct
 
 /* The value and its unit, or "-". @precise adds a decimal to a percentage. Returns @buffer. */
 char *format_measure(char buffer[static 16], enum measure measure, double value, bool precise);
-#define MEASURE(measure, value, precise) format_measure((char [16]){ "" }, measure, value, precise)
+#define MEASURE(measure, value, precise) format_measure((char [16]) { "" }, measure, value, precise)
 
 #endif

@@ -176,7 +176,7 @@ void terminal_set_row(int number, const char *bytes, size_t length, int columns)
 
 	if (row->bytes && row->length == length && !memcmp(row->bytes, bytes, length))
 		return;
-	if (length >= row->room) {
+	if (!row->bytes || length >= row->room) {
 		row->room = 2 * length + 1;
 		row->bytes = must(realloc(row->bytes, row->room));
 	}
