@@ -146,8 +146,13 @@ static void copy(uint64_t to, uint64_t from, uint64_t bytes)
 
 static void fill(uint64_t to, uint32_t value, uint32_t bytes)
 {
-	for (uint32_t i = 0; i < bytes; i += 4)
-		store(to + i, value);
+	uint32_t *target = NULL;
+
+	for (uint64_t at = to; at < to + bytes; at += 4) {
+		if (!target || !(at % PAGE_SIZE))
+			target = generation()->memory(at);
+		*target++ = value;
+	}
 }
 
 static void generate_ptes(const struct cursor *c)
