@@ -79,13 +79,18 @@ static int read_mhz(double value, unsigned int *mhz)
 static int save_gt(struct gt *gt, const struct intel_files *files, const char *directory)
 {
 	memset(gt->fds, -1, sizeof(gt->fds));
+	if (read_mhz(read_number("%s/%s", directory, files->slowest), &gt->slowest) ||
+	    read_mhz(read_number("%s/%s", directory, files->fastest), &gt->fastest))
+		return fail(EOPNOTSUPP);
 	for (int i = 0; i < LIMIT_COUNT && files->limits[i]; i++) {
 		gt->fds[i] = open_setting(directory, files->limits[i]);
 		if (read_mhz(reread_number(gt->fds[i]), &gt->saved[i]))
 			return -1;
+		/* The driver would not take such a value back. */
+		if (gt->saved[i] < gt->slowest || gt->saved[i] > gt->fastest)
+			return fail(EOPNOTSUPP);
 	}
-	return read_mhz(read_number("%s/%s", directory, files->slowest), &gt->slowest) ?:
-	       read_mhz(read_number("%s/%s", directory, files->fastest), &gt->fastest);
+	return 0;
 }
 
 static int save_intel(struct gpubusy_clock *clock, const struct gpubusy_gpu *gpu,

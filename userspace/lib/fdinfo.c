@@ -222,6 +222,11 @@ static void update_file(struct gpubusy_gpu *gpu, struct drm_file *file, const st
 	/* amdgpu leaves out the engines that a client has not used. */
 	bool timed = info->timed || (info->has_client_id && has_driver(gpu, "amdgpu"));
 
+	/* Cycles mean nothing until they have been read twice. */
+	if (with_time && !file->step && info->classes.uses[0].total_cycles) {
+		timed = false;
+		gpu->accounts.owes_second_read = true;
+	}
 	for (unsigned int i = 0; with_time && i < info->classes.count; i++)
 		add_time(gpu, file, &info->classes.uses[i], credit);
 	file->step = gpu->context->step;
@@ -275,7 +280,8 @@ static bool is_closed(void *item, void *argument)
 /* xe takes a runtime PM reference to fill in fdinfo. */
 static bool must_keep_off(struct gpubusy_gpu *gpu)
 {
-	return has_driver(gpu, "xe") && !gpu_may_probe(gpu);
+	return has_driver(gpu, "xe") && !gpu_may_probe(gpu) &&
+	       (!gpu->accounts.owes_second_read || gpu_asleep(gpu));
 }
 
 void report_fdinfo_clients(struct gpubusy_gpu *gpu, bool with_time)
@@ -283,6 +289,7 @@ void report_fdinfo_clients(struct gpubusy_gpu *gpu, bool with_time)
 	struct map *holders = &gpu->context->holders, *files = &gpu->accounts.drm_files;
 	bool keep_off = must_keep_off(gpu);
 
+	gpu->accounts.owes_second_read = false;
 	gpu->accounts.any_timed = false;
 	gpu->accounts.any_untimed = keep_off;
 	for (size_t i = 0; !keep_off && i < holders->count; i++) {

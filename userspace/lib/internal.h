@@ -73,6 +73,7 @@ struct accounts {
 	struct map drm_files;			/* fdinfo.c */
 	bool following;				/* the last step read clients */
 	bool any_timed, any_untimed;		/* of those that fdinfo showed in this step */
+	bool owes_second_read;			/* of a new client that counts in cycles */
 	bool on_source_time;			/* their times are as old as the device's */
 	uint64_t step_ns[GPUBUSY_MAX_ENGINES];	/* what this step credited to them */
 	uint64_t ahead_ns[GPUBUSY_MAX_ENGINES];	/* how far that has run ahead of the device */
