@@ -30,7 +30,8 @@ Those of *gpubusy-report*(1), and:
 A protobuf trace for Perfetto's viewer and trace processor. Each GPU has a track
 of jobs for each engine, a counter for each engine, unit and clock, and a
 *state* track that also marks losses and changes of rate. A counter keeps its
-last value through time that was not measured. Each process has *GPU submits*
+last value through time that was not measured; for a clock from the driver, a
+track named *unknown* marks that time. Each process has *GPU submits*
 and *GPU jobs*, and an arrow leads from each submit to the job on its engine.
 
 Times are CLOCK_BOOTTIME, as in Perfetto's own CPU traces, and the trace holds

@@ -17,6 +17,7 @@ recording has all processes' work, not only the command's:
 
 - samples of engines and units, where the GPU can be sampled;
 - every 100 ms, the totals of what is not sampled, such as Intel's clocks;
+- on other GPUs, the driver's core and memory clocks, about as often;
 - each job's submit, start and end, with its process and cgroup;
 - changes of state and of sampling rate, and counts of anything lost.
 
@@ -71,6 +72,10 @@ mounted and readable, which usually takes root. Nothing in it is changed.
 A job is recorded when it ends. One that is still running 120 ms after the
 recording stops is left out, though samples show its load. A GPU or CPU that
 appears during a recording is not added to it.
+
+The driver's clocks are read only while that cannot wake the GPU or keep it
+awake. Other time has no figure and is left out of their means. To know when
+that is, *record* also watches the GPU's load as *gpubusy watch* does.
 
 # EXIT STATUS
 

@@ -73,7 +73,7 @@ the event and its fields.
 	Its *weight_ns*, and the name of everything that was busy. With *-v*,
 	its raw *words*.
 
-*totals*, *state*, *rate*, *lost*
+*totals*, *level*, *state*, *rate*, *lost*
 	As in docs/recording-format.md in the source.
 
 *--ns*

@@ -5,6 +5,7 @@
 
 #include "capture.h"
 #include "containers.h"
+#include "gpu-clocks.h"
 #include "i915-jobs.h"
 
 /* Large, because the module sizes the buffer by it; "record" reads on a timer well before. */
@@ -114,6 +115,8 @@ void captures_open(struct session *session, const struct capture_request *reques
 
 		if (!open_capture(session, &capture, request))
 			continue;
+		if (request->sample_hz)
+			capture.clocks = gpu_clocks_open(&capture);
 		session->captures = grow(session->captures, session->capture_count, sizeof(capture));
 		session->captures[session->capture_count++] = capture;
 	}
@@ -121,8 +124,8 @@ void captures_open(struct session *session, const struct capture_request *reques
 		errx(1, "no GPU can be recorded ('gpubusy doctor' says more)");
 }
 
-static unsigned int add_counter(struct session *session, struct capture *capture,
-				const struct counter *counter)
+unsigned int capture_add_counter(struct session *session, struct capture *capture,
+				 const struct counter *counter)
 {
 	capture->names = grow(capture->names, capture->counter_count, sizeof(*capture->names));
 	if (counter->kind == GPUBUSY_ENGINE)
@@ -153,7 +156,7 @@ static void describe_counter(struct session *session, struct capture *capture,
 	if (source->engine != GPUBUSY_NO_ENGINE)
 		counter.engine = 1 + source->engine;
 	capture->masks.words[counter.word] |= counter.mask;
-	add_counter(session, capture, &counter);
+	capture_add_counter(session, capture, &counter);
 }
 
 static void describe_gpu(struct session *session, struct capture *capture)
@@ -323,7 +326,7 @@ static unsigned int find_engine(struct session *session, struct capture *capture
 		if (!strcmp(capture->names[i], name))
 			return i;
 	}
-	return add_counter(session, capture, &(struct counter){
+	return capture_add_counter(session, capture, &(struct counter){
 		.name = name, .kind = GPUBUSY_ENGINE, .engine = 1 + capture->counter_count });
 }
 
@@ -349,12 +352,18 @@ bool captures_drain(struct session *session)
 
 	for (unsigned int i = 0; i < session->capture_count; i++) {
 		struct capture *capture = &session->captures[i];
+		/* Before the drain, so that no earlier change of state follows a clock in the file. */
+		uint64_t time = now_ns();
 
 		if (lost && capture->has_i915_jobs)
-			take_losses(session, capture, now_ns(), (struct losses){ .others = lost });
+			take_losses(session, capture, time, (struct losses){ .others = lost });
 		if (capture->reader)
 			drain_stream(session, capture);
-		any_left |= capture->reader || capture->has_i915_jobs;
+		if (!capture->reader && !capture->has_i915_jobs)
+			continue;
+		any_left = true;
+		if (capture->clocks)
+			gpu_clocks_poll(session, capture, time);
 	}
 	return any_left;
 }
@@ -363,6 +372,7 @@ void captures_close(struct session *session)
 {
 	for (unsigned int i = 0; i < session->capture_count; i++) {
 		gpubusy_reader_close(session->captures[i].reader);
+		gpu_clocks_close(session->captures[i].clocks);
 		free(session->captures[i].names);
 	}
 	if (session->i915)

@@ -30,6 +30,7 @@ struct capture {
 	struct gpubusy_gpu *gpu;
 	struct gpubusy_reader *reader;	/* NULL once the GPU has gone, or if it has i915 jobs alone */
 	struct gpubusy_stream stream;
+	struct gpu_clocks *clocks;	/* NULL unless sensors give them */
 	bool has_i915_jobs;
 	unsigned int number;
 	struct sample masks;		/* the bits that some counter names */
@@ -40,6 +41,9 @@ struct capture {
 /* Starts the stream of every chosen GPU. Warns of those that give less, and exits if all do. */
 void captures_open(struct session *session, const struct capture_request *request);
 void captures_describe(struct session *session);
+/* Returns its number. */
+unsigned int capture_add_counter(struct session *session, struct capture *capture,
+				 const struct counter *counter);
 /* Writes what is pending. Returns whether any GPU is left. */
 bool captures_drain(struct session *session);
 void captures_close(struct session *session);

@@ -83,6 +83,13 @@ void get_note(const struct gpu *gpu, struct records *records, struct event *even
 		for (unsigned int i = totals->count; i < gpu->counter_count; i++)
 			totals->values[i] = 0;
 		break;
+	case RECORD_LEVEL:
+		event->type = EVENT_LEVEL;
+		event->level.length = get_time(records);
+		event->level.counter = get_below(records, gpu->counter_count,
+						 "a counter is not defined");
+		event->level.value = get_u32(records);
+		break;
 	default:
 		event->type = records->type == RECORD_STATE ? EVENT_STATE : EVENT_RATE;
 		event->value = get_u32(records);
@@ -154,7 +161,7 @@ bool cursor_next(struct cursor *cursor)
 {
 	if (cursor->wants_samples)
 		return next_sample(cursor);
-	if (!find_record(cursor, RECORD_STATE, RECORD_TOTALS))
+	if (!find_record(cursor, RECORD_STATE, RECORD_LEVEL))
 		return false;
 	get_note(cursor->event.gpu, &cursor->records, &cursor->event, &cursor->totals);
 	return true;

@@ -15,6 +15,7 @@ enum event_type {
 	EVENT_RATE,
 	EVENT_LOST,
 	EVENT_TOTALS,
+	EVENT_LEVEL,
 };
 
 struct event {
@@ -26,6 +27,7 @@ struct event {
 		const struct sample *sample;
 		uint32_t value;
 		struct losses lost;
+		struct level level;
 		const struct totals *totals;
 	};
 };

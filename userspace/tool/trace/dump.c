@@ -21,6 +21,7 @@ static const char *const layouts[RECORD_TYPES][11] = {
 	[RECORD_RATE] = { "RATE", "gpu", "time", "hz" },
 	[RECORD_LOST] = { "LOST", "gpu", "time", "samples", "jobs", "others" },
 	[RECORD_TOTALS] = { "TOTALS", "gpu", "time", "measured", "count" },
+	[RECORD_LEVEL] = { "LEVEL", "gpu", "time", "length", "counter", "value" },
 };
 
 static void dump_field(struct records *records, const char *field)

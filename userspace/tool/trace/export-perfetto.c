@@ -25,6 +25,7 @@ struct process_tracks {
 };
 
 struct counter_tracks {
+	uint64_t gaps, known_until;
 	uint64_t values;
 	struct lanes jobs;
 };
@@ -149,6 +150,23 @@ static void annotate(TrackEvent *event, struct annotations *annotations, const c
 	event->n_debug_annotations = annotations->count;
 }
 
+/* Perfetto draws a counter's last value on for ever, so a track beside it says when that is stale. */
+static void put_gap(struct exporter *exporter, const struct gpu *gpu, unsigned int number,
+		    uint64_t until)
+{
+	struct counter_tracks *tracks = &exporter->counters[gpu->first_counter + number];
+	char name[NAME_SIZE];
+
+	if (!is_read_as_levels(&gpu->counters[number]) || !tracks->known_until ||
+	    tracks->known_until >= until)
+		return;
+	snprintf(name, sizeof(name), "%s unknown", gpu->labels[number]);
+	tracks->gaps = tracks->gaps ?: new_track(exporter, exporter->gpus[gpu->number].group, name);
+	put_event(exporter, tracks->known_until,
+		  new_event(TRACK_EVENT__TYPE__SLICE_BEGIN, tracks->gaps, "unknown"));
+	put_event(exporter, until, new_event(TRACK_EVENT__TYPE__SLICE_END, tracks->gaps, NULL));
+}
+
 static void put_reading(void *context, const struct gpu *gpu, unsigned int number, struct span span,
 			double value)
 {
@@ -172,6 +190,8 @@ static void put_reading(void *context, const struct gpu *gpu, unsigned int numbe
 	event.has_double_counter_value = true;
 	event.double_counter_value = value;
 	put_event(exporter, span.begin, event);
+	put_gap(exporter, gpu, number, span.begin);
+	exporter->counters[gpu->first_counter + number].known_until = span.end;
 }
 
 static struct process_tracks *tracks_of(struct exporter *exporter, const struct process *process)
@@ -341,8 +361,11 @@ void export_perfetto(struct recording *recording, uint64_t step)
 			put_note(&exporter, event);
 	}
 	meters_close(meters);
-	for_each_chosen_gpu(gpu, recording)
+	for_each_chosen_gpu(gpu, recording) {
 		leave_state(&exporter, &exporter.gpus[gpu->number], recording->span.end);
+		for (unsigned int i = 0; i < gpu->counter_count; i++)
+			put_gap(&exporter, gpu, i, recording->span.end);
+	}
 	timeline_close(timeline);
 	free_exporter(&exporter);
 }

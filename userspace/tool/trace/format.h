@@ -41,6 +41,7 @@ enum record_type {
 	RECORD_RATE,
 	RECORD_LOST,
 	RECORD_TOTALS,
+	RECORD_LEVEL,
 	RECORD_TYPES
 };
 
@@ -90,6 +91,11 @@ struct totals {
 	uint64_t measured;
 	uint32_t count;
 	uint64_t values[MAX_COUNTERS];
+};
+
+struct level {
+	uint32_t counter, value;
+	uint64_t length;
 };
 
 struct clocks {

@@ -16,7 +16,7 @@ struct gauge {
 	double run_value;
 };
 
-/* The counters of one GPU that come from samples, or those that come from totals. */
+/* The counters of one GPU that come from samples, those that come from totals, or one of levels. */
 struct feed {
 	const struct meters *meters;
 	const struct gpu *gpu;
@@ -29,6 +29,7 @@ struct feed {
 
 struct meter {
 	struct feed sampled, totalled;
+	struct feed *levels;				/* by counter: each is known at its own times */
 	unsigned int first_of_word[MAX_WORDS + 1];	/* in sampled.gauges */
 	uint32_t words[MAX_WORDS];
 	bool asleep, has_totals;
@@ -168,6 +169,16 @@ static void add_totals(struct meter *meter, const struct totals *totals, uint64_
 	meter->has_totals = true;
 }
 
+static void add_level(struct meter *meter, const struct level *level, uint64_t time)
+{
+	struct feed *feed = &meter->levels[level->counter];
+
+	if (!feed->count)
+		return;
+	set_level(feed, feed->gauges, level->value);
+	hold_levels(feed, level->length, time);
+}
+
 void meters_add(struct meters *meters, const struct event *event)
 {
 	struct meter *meter = &meters->by_gpu[event->gpu->number];
@@ -176,6 +187,8 @@ void meters_add(struct meters *meters, const struct event *event)
 		add_words(meter, event->sample->words, event->sample->weight, event->time);
 	} else if (event->type == EVENT_TOTALS) {
 		add_totals(meter, event->totals, event->time);
+	} else if (event->type == EVENT_LEVEL) {
+		add_level(meter, &event->level, event->time);
 	} else if (event->type == EVENT_STATE) {
 		end_sleep(meter, event->time);
 		meter->asleep = event->value == GPUBUSY_SUSPENDED;
@@ -202,6 +215,12 @@ static void open_meter(struct meters *meters, const struct gpu *gpu)
 
 	meter->sampled = (struct feed){ .meters = meters, .gpu = gpu };
 	meter->totalled = meter->sampled;
+	meter->levels = new_array(gpu->counter_count, sizeof(*meter->levels));
+	for (unsigned int i = 0; i < gpu->counter_count; i++) {
+		meter->levels[i] = meter->sampled;
+		if (is_read_as_levels(&gpu->counters[i]))
+			add_gauge(&meter->levels[i], i);
+	}
 	for (unsigned int word = 0; word < gpu->words_needed; word++) {
 		for (unsigned int i = 0; i < gpu->counter_count; i++) {
 			if (is_sampled(gpu, &gpu->counters[i]) && gpu->counters[i].word == word)
@@ -243,6 +262,9 @@ void meters_close(struct meters *meters)
 		end_sleep(meter, meters->recording->span.end);
 		close_feed(&meter->sampled);
 		close_feed(&meter->totalled);
+		for (unsigned int i = 0; i < gpu->counter_count; i++)
+			close_feed(&meter->levels[i]);
+		free(meter->levels);
 	}
 	free(meters->by_gpu);
 	free(meters);

@@ -248,6 +248,7 @@ static void survey_record(struct recording *recording, struct records *records)
 		[RECORD_RATE] = count_note,
 		[RECORD_LOST] = count_note,
 		[RECORD_TOTALS] = count_note,
+		[RECORD_LEVEL] = count_note,
 	};
 
 	if (records->type < RECORD_TYPES && handlers[records->type])

@@ -50,6 +50,13 @@ struct counter_kind {
 /* NULL for a kind from a later release. */
 const struct counter_kind *counter_kind(const struct counter *counter);
 
+/* Whether LEVEL records are what holds it. */
+static inline bool is_read_as_levels(const struct counter *counter)
+{
+	return counter->kind == GPUBUSY_FREQUENCY && !counter->mask &&
+	       !(counter->flags & COUNTER_HAS_TOTAL);
+}
+
 struct span {
 	uint64_t begin, end;		/* the end is outside it */
 };

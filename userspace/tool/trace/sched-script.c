@@ -137,6 +137,10 @@ static char *add_series(struct script *script, char *at, const struct event *eve
 		return add_sample(at, event->gpu, event->sample);
 	case EVENT_TOTALS:
 		return add_totals(at, event->gpu, event->totals);
+	case EVENT_LEVEL:
+		at = add_number(add_literal(at, ": level: length_ns="), event->level.length);
+		at = add_label(at, event->gpu, event->level.counter);
+		return add_number(add_literal(at, "="), event->level.value);
 	case EVENT_STATE:
 		return stpcpy(add_literal(at, ": state: "), state_name(event->value));
 	case EVENT_RATE:

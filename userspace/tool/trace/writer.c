@@ -297,6 +297,16 @@ void write_totals(struct writer *writer, unsigned int gpu, uint64_t time,
 	end_record(writer, RECORD_TOTALS, 0);
 }
 
+void write_level(struct writer *writer, unsigned int gpu, uint64_t time, const struct level *level)
+{
+	put_number(writer, gpu);
+	put_number(writer, time);
+	put_number(writer, level->length);
+	put_number(writer, level->counter);
+	put_number(writer, level->value);
+	end_record(writer, RECORD_LEVEL, 0);
+}
+
 struct writer *writer_new(int fd)
 {
 	struct writer *writer = must(calloc(1, sizeof(*writer)));

@@ -36,5 +36,6 @@ void write_losses(struct writer *writer, unsigned int gpu, uint64_t time,
 		  const struct losses *losses);
 void write_totals(struct writer *writer, unsigned int gpu, uint64_t time,
 		  const struct totals *totals);
+void write_level(struct writer *writer, unsigned int gpu, uint64_t time, const struct level *level);
 
 #endif
