@@ -26,9 +26,13 @@ static void credit_last_reading(struct gpubusy_gpu *gpu, u64 ns)
 static void take(struct gpubusy_tap *tap, const struct gpubusy_reading *reading, u64 weight_ns)
 {
 	struct gpubusy_gpu *gpu = container_of(tap, struct gpubusy_gpu, figures.tap);
+	/* Whatever changed since the last sample did so, on average, half-way. */
+	u64 before_ns = gpu->figures.last.state == GPUBUSY_ACTIVE ? weight_ns / 2 : 0;
 
+	if (before_ns)
+		credit_last_reading(gpu, before_ns);
 	gpu->figures.last = *reading;
-	credit_last_reading(gpu, weight_ns);
+	credit_last_reading(gpu, weight_ns - before_ns);
 }
 
 /* Makes the sampled time pending, up to @now, which it sets. False if any was unreadable. */
