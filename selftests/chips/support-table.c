@@ -78,8 +78,8 @@ static void print_amd(const struct amd_chip *chip)
 
 static void print_intel(const struct intel_family *family)
 {
-	printf("| %s | `driver`%s |", family->name, !family->rings[INTEL_RENDER][0] ? "; no stream" :
-	       family->privileged ? "; privileged stream" : "");
+	printf("| %s | `driver`%s |", family->name, !family->rings[INTEL_RENDER][0] ? "; no samples" :
+	       family->privileged ? "; privileged samples" : "");
 	for (int class = 0; class < INTEL_NR_CLASSES; class++)
 		if (family->rings[class][0])
 			add_once(gpubusy_intel_classes[class]);
@@ -129,8 +129,8 @@ int main(void)
 	fputs(COLUMNS, stdout);
 	for (const struct intel_family *family = gpubusy_intel_families; family->name; family++)
 		print_intel(family);
-	puts("| Any under xe, from Linux 6.15 | `driver`; no stream | the driver's | none |"
-	     " model of Tiger Lake |\n\n## By jobs\n");
+	puts("| Any under xe, from Linux 6.15 | `driver`; no samples | the driver's | none | model |\n"
+	     "\n## By jobs\n");
 	fputs(COLUMNS, stdout);
 	for (const struct sched_driver *driver = gpubusy_sched_drivers; driver->name; driver++)
 		print_sched(driver);
