@@ -195,7 +195,8 @@ static void module_read_clients(struct gpubusy_gpu *gpu, void *state, unsigned i
 
 const char *module_advice(struct gpubusy_gpu *gpu)
 {
-	return inode_of(MODULE_CLASS) ? "the gpubusy module does not support this GPU" :
+	return inode_of(MODULE_CLASS) || has_driver(gpu, "nvidia") ?
+	       "the gpubusy module does not support this GPU" :
 	       "load the module with 'sudo modprobe gpubusy'";
 }
 
