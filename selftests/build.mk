@@ -3,6 +3,7 @@
 export GPUBUSY_CACHE ?= /var/cache/gpubusy
 kselftest-flags := -isystem $(GPUBUSY_CACHE)/linux/tools/testing/selftests
 kernels := 6.1 6.12 newest
+debug-kernels := kasan kcsan rt
 cross-kernels := arm64 i386
 kbuild-flags-arm64 := ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-
 
@@ -28,14 +29,14 @@ build/kernels/%/test-modules/built: $(wildcard selftests/modules/*/*) kmod/compa
 	$(call kbuild,$*,$(@D)) modules
 	touch $@
 
-.PHONY: setup vm test-programs run test bench $(addprefix vm-,$(kernels))
+vm-targets := $(addprefix vm-,$(kernels) $(debug-kernels))
+.PHONY: setup vm test-programs run test bench $(vm-targets)
 setup:
 	scripts/install-deps
 	selftests/vm/setup
 
 # "make vm-6.12" is enough for selftests/vm/vm with that kernel.
-$(addprefix vm-,$(kernels)): vm-%: test-programs build/kernels/%/gpubusy.ko \
-				   build/kernels/%/test-modules/built
+$(vm-targets): vm-%: test-programs build/kernels/%/gpubusy.ko build/kernels/%/test-modules/built
 vm: setup
 	$(MAKE) $(JOBS) WERROR=1 test-programs
 	$(MAKE) $(addprefix vm-,$(kernels))
