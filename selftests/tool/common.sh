@@ -60,3 +60,8 @@ survives_kill() {
 settings_are() {
 	equal "$(settings)" "$1"
 }
+
+# longer_than FILE LINES
+longer_than() {
+	[ "$(wc -l <"$1")" -gt "$2" ]
+}

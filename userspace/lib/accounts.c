@@ -388,7 +388,47 @@ int end_accounts_interval(struct gpubusy_gpu *gpu)
 	return 0;
 }
 
-void clear_accounts(struct gpubusy_gpu *gpu)
+static void abandon_shares(const struct map *map)
+{
+	for (size_t a = 0; a < map->count; a++) {
+		struct account *account = map->items[a];
+
+		account->usage.busy = NAN;
+		for (int i = 0; i < GPUBUSY_MAX_ENGINES; i++) {
+			account->interval_ns[i] = 0;
+			account->engine_busy[i] = NAN;
+		}
+	}
+}
+
+void abandon_accounts_interval(struct gpubusy_gpu *gpu)
+{
+	struct accounts *accounts = &gpu->accounts;
+
+	abandon_shares(&accounts->processes);
+	abandon_shares(&accounts->cgroups);
+	init_usage(&accounts->unattributed, "unattributed", accounts->unattributed_busy,
+		   accounts->unattributed_ns);
+	memset(accounts->ahead_ns, 0, sizeof(accounts->ahead_ns));
+	accounts->following = false;
+	accounts->on_source_time = false;
+	accounts->owes_second_read = false;
+}
+
+static void move_times(const struct map *map, unsigned int from, unsigned int to, bool is_new)
+{
+	for (size_t a = 0; a < map->count; a++)
+		move_total(((struct account *)map->items[a])->engine_ns, from, to, is_new);
+}
+
+void move_accounts(struct gpubusy_gpu *gpu, unsigned int from, unsigned int to, bool is_new)
+{
+	move_times(&gpu->accounts.processes, from, to, is_new);
+	move_times(&gpu->accounts.cgroups, from, to, is_new);
+	move_total(gpu->accounts.unattributed_ns, from, to, is_new);
+}
+
+void free_accounts(struct gpubusy_gpu *gpu)
 {
 	struct accounts *accounts = &gpu->accounts;
 
@@ -397,11 +437,6 @@ void clear_accounts(struct gpubusy_gpu *gpu)
 	map_clear(&accounts->cgroups, NULL);
 	map_clear(&accounts->drm_files, NULL);
 	free(accounts->listed);
-	*accounts = (struct accounts){};
-	init_usage(&accounts->unattributed, "unattributed", accounts->unattributed_busy,
-		   accounts->unattributed_ns);
-	gpu->reading.process_count = 0;
-	gpu->reading.cgroup_count = 0;
 }
 
 const struct gpubusy_usage *gpubusy_gpu_process(struct gpubusy_gpu *gpu, unsigned int index)

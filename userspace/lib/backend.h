@@ -4,10 +4,9 @@
 #define BACKEND_H
 
 #include "gpubusy.h"
+#include "now.h"
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define NS_PER_MS		1000000ULL
-#define NS_PER_S		1000000000ULL
 
 /* The source's own running totals. Only their growth is used. */
 struct snapshot {
@@ -67,7 +66,7 @@ struct backend {
 	const char *(*missing)(struct gpubusy_gpu *gpu, void *state, enum gpubusy_feature feature);
 };
 
-enum backend_rank { RANK_MODULE, RANK_VENDOR, RANK_PMU, RANK_SYSFS, RANK_FDINFO };
+enum backend_rank { RANK_MODULE, RANK_VENDOR, RANK_PMU, RANK_GLANCE, RANK_FDINFO };
 
 /* Registers a back end, from its own file. Every .c file in this directory is built. */
 #define BACKEND(ops) \
@@ -104,7 +103,5 @@ bool gpu_held_awake(struct gpubusy_gpu *gpu);
  * has stayed awake by itself for longer than its autosuspend delay since this last returned true.
  */
 bool gpu_may_probe(struct gpubusy_gpu *gpu);
-
-uint64_t monotonic_ns(void);
 
 #endif

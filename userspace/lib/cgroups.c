@@ -81,10 +81,10 @@ static struct cgroup_path *look_up(struct gpubusy *context, uint64_t id, pid_t p
 		if (inode == id || !inode)
 			return remember(context, id, path);
 	}
-	if (monotonic_ns() < context->cgroup_walk_ns + WALK_REST_NS)
+	if (now_ns() < context->cgroup_walk_ns + WALK_REST_NS)
 		return NULL;
 	remember_all(context, root);
-	context->cgroup_walk_ns = monotonic_ns();
+	context->cgroup_walk_ns = now_ns();
 	return remember(context, id, "");
 }
 

@@ -45,27 +45,30 @@ void add_gpu(struct gpubusy *context, const char *address)
 		gpu->found = (struct sighting){ .seen = true, .card = -1 };
 }
 
+static ino_t binding_of(int card)
+{
+	return inode_of_link(DRM_CLASS "/card%d/device/driver", card);
+}
+
 static void add_card(struct gpubusy *context, int card)
 {
+	struct sighting found = {
+		.seen = true, .card = card, .card_inode = inode_of(DRM_CLASS "/card%d", card),
+		.binding = binding_of(card),
+	};
 	char link[64], path[PATH_MAX];
 	struct gpubusy_gpu *gpu;
-	ino_t module;
 
 	snprintf(link, sizeof(link), DRM_CLASS "/card%d/device", card);
-	if (!realpath(link, path))
-		return;
-	/* radeon leaves its card behind when it is unbound. */
-	if (!inode_of("%s/driver", path) && inode_of("%s/config", path))
+	/* radeon leaves its card behind when it is unbound, and gets a newer one if it returns. */
+	if (!realpath(link, path) || (!found.binding && inode_of("%s/config", path)))
 		return;
 	gpu = gpu_at(context, basename(path));
-	if (!gpu || gpu->found.seen)
+	if (!gpu || gpu->found.card_inode > found.card_inode)
 		return;
-	module = inode_of(MODULE_CLASS "/gpubusy%d/totals", card) ?:
-		 inode_of(MODULE_CLASS "/gpubusy%d/state", card);
-	/* Its driver is part way through binding or unbinding. */
-	if (!module && gpu->info.has_module && inode_of(MODULE_CLASS))
-		return;
-	gpu->found = (struct sighting){ true, card, inode_of(DRM_CLASS "/card%d", card), module };
+	found.module_inode = inode_of(MODULE_CLASS "/gpubusy%d/totals", card);
+	found.parts = links_to(DRM_CLASS "/card%d/engine", card) + links_to("%s/hwmon", path);
+	gpu->found = found;
 }
 
 static int is_card(const struct dirent *entry)
@@ -76,7 +79,20 @@ static int is_card(const struct dirent *entry)
 static bool same_sighting(const struct sighting *a, const struct sighting *b)
 {
 	return a->seen == b->seen && a->card == b->card && a->card_inode == b->card_inode &&
-	       a->module_inode == b->module_inode;
+	       a->module_inode == b->module_inode && a->binding == b->binding && a->parts == b->parts;
+}
+
+/* One that has gone must not answer to the nodes that another now has. */
+static void yield_nodes(struct gpubusy_gpu *gone)
+{
+	for (const struct gpubusy_gpu *gpu = gone->context->first_gpu; gpu; gpu = gpu->next) {
+		if (gpu->info.present && gpu->info.card == gone->info.card) {
+			gone->info.card = -1;
+			stpcpy(gone->label, gone->address);
+		}
+		if (gpu->info.present && gpu->info.render == gone->info.render)
+			gone->info.render = -1;
+	}
 }
 
 static int rescan(struct gpubusy *context)
@@ -98,16 +114,20 @@ static int rescan(struct gpubusy *context)
 	discover_gpus(context);
 
 	for (struct gpubusy_gpu *gpu = context->first_gpu; gpu; gpu = gpu->next) {
-		if (!gpu->found.seen)
-			period = RESCAN_ABSENT_NS;
-		if (same_sighting(&gpu->found, &gpu->attached) && gpu->info.present == gpu->found.seen)
+		if (same_sighting(&gpu->found, &gpu->attached))
 			continue;
 		detach_gpu(gpu);
 		if (gpu->found.seen)
 			attach_gpu(gpu);
 		changed = 1;
 	}
-	context->rescan_ns = monotonic_ns() + period;
+	for (struct gpubusy_gpu *gpu = context->first_gpu; gpu; gpu = gpu->next) {
+		if (!gpu->info.present) {
+			yield_nodes(gpu);
+			period = RESCAN_ABSENT_NS;
+		}
+	}
+	context->rescan_ns = now_ns() + period;
 	return changed;
 }
 
@@ -146,9 +166,20 @@ static bool heard_of_gpus(struct gpubusy *context)
 	}
 }
 
+/* The module says when its GPU has gone. Other sources may only fall silent, and so look idle. */
+static bool lost_a_driver(struct gpubusy *context)
+{
+	gpubusy_for_each_gpu(gpu, context)
+		if (gpu->backend && !gpu->info.has_module && gpu->info.card >= 0 &&
+		    binding_of(gpu->info.card) != gpu->attached.binding)
+			return true;
+	return false;
+}
+
 int rescan_if_due(struct gpubusy *context)
 {
-	return heard_of_gpus(context) || monotonic_ns() >= context->rescan_ns ? rescan(context) : 0;
+	return heard_of_gpus(context) || now_ns() >= context->rescan_ns || lost_a_driver(context) ?
+	       rescan(context) : 0;
 }
 
 int gpubusy_rescan(struct gpubusy *context)
@@ -162,12 +193,13 @@ int gpubusy_fd(struct gpubusy *context)
 	return context->hotplug_fd;
 }
 
-struct gpubusy *gpubusy_open(void)
+static struct gpubusy *open_context(bool witness)
 {
 	struct gpubusy *context = calloc(1, sizeof(*context));
 
 	if (!context)
 		return NULL;
+	context->witness = witness;
 	context->keep_cgroups_ns = UINT64_MAX;
 	context->hotplug_fd = open_hotplug_socket();
 	if (context->hotplug_fd < 0 || rescan(context) < 0) {
@@ -175,6 +207,16 @@ struct gpubusy *gpubusy_open(void)
 		return NULL;
 	}
 	return context;
+}
+
+struct gpubusy *gpubusy_open(void)
+{
+	return open_context(false);
+}
+
+struct gpubusy *gpubusy_open_witness(void)
+{
+	return open_context(true);
 }
 
 void gpubusy_close(struct gpubusy *context)
@@ -186,7 +228,7 @@ void gpubusy_close(struct gpubusy *context)
 
 		context->first_gpu = gpu->next;
 		detach_gpu(gpu);
-		clear_accounts(gpu);
+		free_accounts(gpu);
 		free(gpu);
 	}
 	forget_all_holders(context);

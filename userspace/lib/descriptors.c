@@ -152,7 +152,7 @@ void visit_all_processes(struct gpubusy *context)
 	closedir(processes);
 	context->sweep_step = context->step;
 	/* That may have been slow, and fdinfo is read only now. */
-	context->step_ns = monotonic_ns();
+	context->step_ns = now_ns();
 }
 
 ssize_t read_fdinfo(struct gpubusy *context, const struct holder *holder,

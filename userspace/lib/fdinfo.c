@@ -171,7 +171,10 @@ static uint32_t engines_of(struct gpubusy_gpu *gpu, const char *class)
 	if (gpu->backend->rank != RANK_FDINFO)
 		return gpu->info.engine_count == 1;
 	added = add_counter(gpu, GPUBUSY_ENGINE, class);
-	return added < 0 ? 0 : 1U << added;
+	if (added < 0)
+		return 0;
+	align_totals(gpu, added);
+	return 1U << added;
 }
 
 /* fdinfo sums a class, so share its time among the engines as the device's was shared. */

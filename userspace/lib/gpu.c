@@ -34,9 +34,8 @@ struct gpubusy_gpu *new_gpu(struct gpubusy *context, const char *address, unsign
 	gpu->reading.values = gpu->values;
 	gpu->reading.totals = gpu->totals;
 	gpu->reading.source_totals = gpu->snapshot.totals;
-	forget_figures(gpu);
+	abandon_interval(gpu);
 	clear_sensors(gpu);
-	clear_accounts(gpu);
 	return gpu;
 }
 
@@ -47,16 +46,25 @@ void discover_gpus(struct gpubusy *context)
 			(*each)->discover(context);
 }
 
+/* The newest, since radeon leaves old ones behind. */
 static int find_render_node(const struct gpubusy_gpu *gpu)
 {
 	char pattern[PATH_MAX];
+	ino_t newest = 0;
+	int render = -1;
 	glob_t found;
-	int render;
 
 	snprintf(pattern, sizeof(pattern), "%s/drm/renderD*", gpu->device);
-	if (glob(pattern, 0, NULL, &found))
+	if (glob(pattern, GLOB_NOSORT, NULL, &found))
 		return -1;
-	render = number_after(basename(found.gl_pathv[0]), "renderD");
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		ino_t inode = inode_of("%s", found.gl_pathv[i]);
+
+		if (inode > newest) {
+			newest = inode;
+			render = number_after(basename(found.gl_pathv[i]), "renderD");
+		}
+	}
 	globfree(&found);
 	return render;
 }
@@ -103,7 +111,7 @@ static void identify(struct gpubusy_gpu *gpu)
 
 static void choose_backend(struct gpubusy_gpu *gpu)
 {
-	for (int rank = RANK_MODULE; rank <= RANK_FDINFO; rank++) {
+	for (int rank = gpu->context->witness ? RANK_GLANCE : RANK_MODULE; rank <= RANK_FDINFO; rank++) {
 		for (const struct backend *const *each = __start_backends; each < __stop_backends; each++) {
 			if ((*each)->rank != rank)
 				continue;
@@ -119,32 +127,8 @@ static void choose_backend(struct gpubusy_gpu *gpu)
 	set_source(gpu, "none");
 }
 
-/* Carries each total over to the counter of the same name, so that none falls. */
-static void adopt_totals(struct gpubusy_gpu *gpu, const struct gpubusy_counter *old,
-			 unsigned int count)
-{
-	uint64_t totals[GPUBUSY_MAX_COUNTERS] = {};
-	bool engines_moved = false;
-
-	for (unsigned int i = 0; i < count; i++) {
-		int now = gpubusy_gpu_find_counter(gpu, old[i].kind, old[i].name);
-
-		if (now >= 0)
-			totals[now] = gpu->totals[i];
-		engines_moved |= old[i].kind == GPUBUSY_ENGINE && now != (int)i;
-	}
-	memcpy(gpu->totals, totals, sizeof(totals));
-	memcpy(gpu->interval_start, totals, sizeof(totals));
-	if (engines_moved)
-		clear_accounts(gpu);
-}
-
 void attach_gpu(struct gpubusy_gpu *gpu)
 {
-	struct gpubusy_counter old[GPUBUSY_MAX_COUNTERS];
-	unsigned int old_count = gpu->info.counter_count;
-
-	memcpy(old, gpu->counters, old_count * sizeof(*old));
 	gpu->attached = gpu->found;
 	gpu->info.present = true;
 	gpu->info.has_module = false;
@@ -155,7 +139,7 @@ void attach_gpu(struct gpubusy_gpu *gpu)
 	identify(gpu);
 	open_power(gpu);
 	choose_backend(gpu);
-	adopt_totals(gpu, old, old_count);
+	align_totals(gpu, 0);
 	gpu->reading.state = gpubusy_gpu_state(gpu);
 }
 
@@ -169,14 +153,8 @@ void detach_gpu(struct gpubusy_gpu *gpu)
 	gpu->state = NULL;
 	gpu->attached = (struct sighting){};
 	gpu->info.present = false;
-	gpu->has_baseline = false;
-	gpu->has_window = false;
-	gpu->was_busy = false;
-	gpu->pending_ns = 0;
-	gpu->accounts.following = false;
-	memset(&gpu->snapshot, 0, sizeof(gpu->snapshot));
 	gpu->reading.state = GPUBUSY_UNREADABLE;
-	forget_figures(gpu);
+	abandon_interval(gpu);
 	close_sensors(gpu);
 	close_power(gpu);
 }

@@ -38,6 +38,14 @@ struct gpubusy *gpubusy_open(void);
 void gpubusy_close(struct gpubusy *context);
 
 /*
+ * As gpubusy_open(), but each GPU is measured by a figure of its driver that the module does not
+ * use, so as to check the module. The source is "fdinfo", "sysfs", "ioctl" or "none". One with a
+ * sample_hz takes a glance at each step, so step that often; it wakes no GPU, but keeps an awake
+ * one awake.
+ */
+struct gpubusy *gpubusy_open_witness(void);
+
+/*
  * Narrows the context to one GPU, or with further calls to several. @device is a card ("card1",
  * "/dev/dri/card1"), a render node, a link to either, a bus address ("0000:03:00.0", "03:00.0") or
  * an index. Fails with ENODEV if no GPU matches.

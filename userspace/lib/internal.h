@@ -21,7 +21,7 @@
 
 struct gpubusy {
 	struct gpubusy_gpu *first_gpu;
-	bool narrowed, started;
+	bool narrowed, started, witness;
 	int hotplug_fd;
 	uint64_t rescan_ns;
 
@@ -47,6 +47,8 @@ struct sighting {
 	bool seen;
 	int card;
 	ino_t card_inode, module_inode;
+	ino_t binding;		/* the link to its driver, which each bind makes anew */
+	nlink_t parts;		/* grows as the driver adds engines and sensors after its card */
 };
 
 struct power {
@@ -98,7 +100,7 @@ struct gpubusy_gpu {
 	const struct backend *backend;
 	void *state;
 	struct snapshot snapshot;
-	bool has_baseline, has_window;
+	bool has_baseline, has_window, was_awaited;
 	uint64_t last_step_ns, last_tick_ns;	/* when it was last read; and had news */
 	uint64_t step_ns[GPUBUSY_MAX_ENGINES];	/* each engine's busy time in the last step */
 	bool was_busy;
@@ -107,6 +109,8 @@ struct gpubusy_gpu {
 	uint64_t totals[GPUBUSY_MAX_COUNTERS], interval_start[GPUBUSY_MAX_COUNTERS];
 	uint64_t pending_ns, pending_wall_ns;	/* measured, and passed, in this interval */
 	double values[GPUBUSY_MAX_COUNTERS];
+	/* ledger.c: what the totals above, and the accounts' times, are indexed by */
+	struct gpubusy_counter total_names[GPUBUSY_MAX_COUNTERS], account_names[GPUBUSY_MAX_ENGINES];
 
 	struct power power;
 	bool sensors_found;
@@ -128,8 +132,12 @@ const char *explain(struct gpubusy_gpu *gpu, const char *format, ...);
 /* context.c */
 int rescan_if_due(struct gpubusy *context);
 
+/* ledger.c: gives the counters from @first on the totals that their names had before. */
+void align_totals(struct gpubusy_gpu *gpu, unsigned int first);
+void move_total(uint64_t *totals, unsigned int from, unsigned int to, bool is_new);
+
 /* measure.c */
-void forget_figures(struct gpubusy_gpu *gpu);
+void abandon_interval(struct gpubusy_gpu *gpu);
 
 /* module.c */
 const char *module_missing_stream(struct gpubusy_gpu *gpu);
@@ -154,7 +162,9 @@ int read_amdgpu_levels(int fd, unsigned int mhz[MAX_CLOCK_LEVELS]);
 void begin_accounts_step(struct gpubusy_gpu *gpu);
 void end_accounts_step(struct gpubusy_gpu *gpu, bool followed);
 int end_accounts_interval(struct gpubusy_gpu *gpu);
-void clear_accounts(struct gpubusy_gpu *gpu);
+void abandon_accounts_interval(struct gpubusy_gpu *gpu);
+void move_accounts(struct gpubusy_gpu *gpu, unsigned int from, unsigned int to, bool is_new);
+void free_accounts(struct gpubusy_gpu *gpu);
 
 /* cgroups.c */
 bool read_process_cgroup(pid_t pid, char *path, size_t size);

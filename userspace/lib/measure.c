@@ -20,7 +20,7 @@
 /* Figures that have stood still for this long are no longer the present ones. */
 #define STALE_NS		(500 * NS_PER_MS)
 
-void forget_figures(struct gpubusy_gpu *gpu)
+static void forget_figures(struct gpubusy_gpu *gpu)
 {
 	gpu->reading.busy = NAN;
 	gpu->reading.interval_ns = 0;
@@ -71,15 +71,25 @@ static int read_load(struct gpubusy_gpu *gpu)
 	return 0;
 }
 
-static void step_gpu(struct gpubusy_gpu *gpu, unsigned int what)
+/* Another source may be there already, as when the module is unloaded. */
+static void replace_source(struct gpubusy_gpu *gpu)
 {
-	bool followed = false;
-
+	detach_gpu(gpu);
+	gpubusy_rescan(gpu->context);
 	begin_accounts_step(gpu);
 	if (gpu->backend && read_load(gpu)) {
 		detach_gpu(gpu);
 		gpu->context->rescan_ns = 0;
 	}
+}
+
+static void step_gpu(struct gpubusy_gpu *gpu, unsigned int what)
+{
+	bool followed = false;
+
+	begin_accounts_step(gpu);
+	if (gpu->backend && read_load(gpu))
+		replace_source(gpu);
 	if (gpu->backend && what & READ_CLIENTS) {
 		followed = true;
 		if (gpu->backend->read_clients) {
@@ -104,7 +114,7 @@ static int step(struct gpubusy *context, unsigned int what)
 	if (rescan_if_due(context) < 0)
 		return -1;
 	context->step++;
-	context->step_ns = monotonic_ns();
+	context->step_ns = now_ns();
 	context->what = what;
 	gpubusy_for_each_gpu(gpu, context)
 		step_gpu(gpu, what);
@@ -164,10 +174,24 @@ static void begin_interval(struct gpubusy_gpu *gpu)
 	memcpy(gpu->interval_start, gpu->totals, gpu->info.counter_count * sizeof(*gpu->totals));
 }
 
+/* The source has gone. What it measured stays in the totals, and the next begins a new interval. */
+void abandon_interval(struct gpubusy_gpu *gpu)
+{
+	begin_interval(gpu);
+	forget_figures(gpu);
+	abandon_accounts_interval(gpu);
+	memset(&gpu->snapshot, 0, sizeof(gpu->snapshot));
+	gpu->has_baseline = false;
+	gpu->has_window = false;
+	gpu->was_awaited = false;
+	gpu->was_busy = false;
+}
+
 static int end_interval(struct gpubusy_gpu *gpu, unsigned int what)
 {
 	int result;
 
+	gpu->was_awaited = gpu->has_baseline;
 	gpu->reading.time_ns = gpu->context->step_ns;
 	gpu->reading.state = gpu->backend ? gpu->snapshot.state : gpubusy_gpu_state(gpu);
 	read_sensors(gpu, what);
@@ -205,10 +229,11 @@ int gpubusy_start(struct gpubusy *context, unsigned int what)
 	return 0;
 }
 
+/* Only once, so that a GPU with nothing to say does not hold up the others. */
 static bool awaits_first_tick(struct gpubusy *context)
 {
 	gpubusy_for_each_gpu(gpu, context)
-		if (is_measurable(gpu) && gpu->info.has_module && !gpu->has_window && !gpu->pending_ns)
+		if (is_measurable(gpu) && gpu->info.has_module && !gpu->was_awaited && !gpu->pending_ns)
 			return true;
 	return false;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The back end for the gpubusy module. */
 #include <errno.h>
-#include <linux/capability.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +127,7 @@ static int list_clients(struct gpubusy_gpu *gpu, struct module *module, uint64_t
 static int module_read(struct gpubusy_gpu *gpu, void *state, struct snapshot *snapshot)
 {
 	struct module *module = state;
+	bool had_clients = module->count >= 0;
 	uint64_t clients_ns = 0;
 
 	if (read_totals(module, snapshot))
@@ -135,6 +135,9 @@ static int module_read(struct gpubusy_gpu *gpu, void *state, struct snapshot *sn
 	if (!(gpu->context->what & (GPUBUSY_READ_PROCESSES | GPUBUSY_READ_PROCESS_MEMORY)))
 		return 0;
 	module->count = list_clients(gpu, module, &clients_ns);
+	/* Access to the node came or went. What the other way shows at first is not new work. */
+	if (had_clients != (module->count >= 0))
+		gpu->accounts.following = false;
 	/* The module ticked in between. */
 	return clients_ns > module->totals_ns ? read_totals(module, snapshot) : 0;
 }
@@ -198,11 +201,6 @@ const char *module_advice(struct gpubusy_gpu *gpu)
 	return inode_of(MODULE_CLASS) || has_driver(gpu, "nvidia") ?
 	       "the gpubusy module does not support this GPU" :
 	       "load the module with 'sudo modprobe gpubusy'";
-}
-
-static bool is_perfmon_capable(void)
-{
-	return capable(CAP_PERFMON) || capable(CAP_SYS_ADMIN);
 }
 
 static const char *missing_node(struct gpubusy_gpu *gpu, const char *needed_for)

@@ -165,7 +165,7 @@ static int add_load(struct nvml_gpu *state, struct snapshot *snapshot)
 static int nvml_read(struct gpubusy_gpu *gpu, void *opaque, struct snapshot *snapshot)
 {
 	struct nvml_gpu *state = opaque;
-	uint64_t now = monotonic_ns();
+	uint64_t now = now_ns();
 
 	state->elapsed_ns = state->read_ns ? now - state->read_ns : 0;
 	if (gpu_asleep(gpu)) {

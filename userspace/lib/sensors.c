@@ -188,14 +188,14 @@ static double read_highest_level(int fd)
 }
 
 /* NAN, with errno, if there is no value. */
-static double read_sensor(struct sensor *sensor, uint64_t now_ns)
+static double read_sensor(struct sensor *sensor, uint64_t step_ns)
 {
-	double last = sensor->last_raw, seconds = (double)(now_ns - sensor->last_ns) / NS_PER_S;
+	double last = sensor->last_raw, seconds = (double)(step_ns - sensor->last_ns) / NS_PER_S;
 	unsigned int flags = sensor->file->flags;
 
 	errno = EACCES;
 	sensor->last_raw = flags & LEVELS ? read_highest_level(sensor->fd) : reread_number(sensor->fd);
-	sensor->last_ns = now_ns;
+	sensor->last_ns = step_ns;
 	if (!(flags & ENERGY) || isnan(sensor->last_raw))
 		return sensor->last_raw;
 	/* Also when the total has wrapped. */

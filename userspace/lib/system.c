@@ -9,10 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "backend.h"
 #include "system.h"
 
 /* Fixed by the kernel, in proc_ns.h. */
@@ -30,14 +28,6 @@ int fail(int error)
 {
 	errno = error;
 	return -1;
-}
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
 int open_path(int flags, const char *format, ...)
@@ -117,6 +107,24 @@ ino_t inode_of(const char *format, ...)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
+ino_t inode_of_link(const char *format, ...)
+{
+	char path[PATH_MAX];
+	struct stat status;
+
+	FORMAT_PATH(path, format);
+	return lstat(path, &status) ? 0 : status.st_ino;
+}
+
+nlink_t links_to(const char *format, ...)
+{
+	char path[PATH_MAX];
+	struct stat status;
+
+	FORMAT_PATH(path, format);
+	return stat(path, &status) ? 0 : status.st_nlink;
+}
+
 int number_after(const char *name, const char *prefix)
 {
 	size_t length = strlen(prefix), digits;
@@ -148,6 +156,11 @@ bool capable(int capability)
 	return !syscall(SYS_capget, &header, sets) &&
 	       sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability) &&
 	       in_namespace("user", HOST_USER_NAMESPACE);
+}
+
+bool is_perfmon_capable(void)
+{
+	return capable(CAP_PERFMON) || capable(CAP_SYS_ADMIN);
 }
 
 bool sees_all_descriptors(void)

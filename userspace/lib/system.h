@@ -29,12 +29,17 @@ PATH_FORMAT(1) double read_number(const char *format, ...);
 
 /* Its inode number, or 0 if there is no such file. */
 PATH_FORMAT(1) ino_t inode_of(const char *format, ...);
+PATH_FORMAT(1) ino_t inode_of_link(const char *format, ...);
+
+/* In sysfs, 2 and one for each subdirectory; or 0 if there is no such directory. */
+PATH_FORMAT(1) nlink_t links_to(const char *format, ...);
 
 /* N if @name is @prefix and then the number N; else -1. */
 int number_after(const char *name, const char *prefix);
 
 /* Whether the caller has this capability over the whole machine, not just over a container. */
 bool capable(int capability);
+bool is_perfmon_capable(void);
 bool in_host_pid_namespace(void);
 
 /* Whether the caller may read every process's descriptors. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Time, signals and the one child. */
+/* Signals and the one child. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -15,14 +15,6 @@ static int signals = -1;
 static sigset_t original_mask;
 static pid_t running_child;
 static int child_status;
-
-uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
 
 int catch_signals(void)
 {

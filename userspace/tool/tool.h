@@ -7,9 +7,9 @@
 #include <gpubusy.h>
 #include <stdio.h>
 
+#include "../lib/now.h"
+
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define NS_PER_MS		1000000ULL
-#define NS_PER_S		1000000000ULL
 #define EXIT_USAGE		2
 
 /* main.c and options.c: commands */
@@ -114,9 +114,7 @@ bool use_colour(FILE *file);
 /* Allocation that exits on failure: p = must(calloc(...)). */
 __attribute__((returns_nonnull)) void *must(void *allocated);
 
-/* process.c: time, signals and the one child */
-
-uint64_t now_ns(void);
+/* process.c: signals and the one child */
 
 /*
  * From now on SIGINT, SIGTERM, SIGHUP and SIGCHLD only make the returned descriptor readable.
