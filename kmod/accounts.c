@@ -114,6 +114,7 @@ void gpubusy_accounts_take_census(struct gpubusy_gpu *gpu)
 			account->open_in_census = accounts->census;
 		raw_spin_unlock_irq(&accounts->lock);
 		rcu_read_unlock();
+		cond_resched();
 	}
 	mutex_unlock(&gpu->drm->filelist_mutex);
 }

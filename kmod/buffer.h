@@ -27,14 +27,14 @@ struct gpubusy_ring {
  * struct gpubusy_buffer - all of them
  * @rings: for every possible CPU, so that hotplug needs no care
  * @size: of each, in words; a power of two
- * @sampler_cpu: where the last sample was put
+ * @sampler_ring: where the last sample was put
  * @moves: times that has changed
  * @unread: room for the reader's list of rings that hold records
  */
 struct gpubusy_buffer {
 	struct gpubusy_ring __percpu *rings;
-	unsigned int size;
-	unsigned int sampler_cpu, moves;
+	struct gpubusy_ring *sampler_ring;
+	unsigned int size, moves;
 	struct gpubusy_ring **unread;
 };
 
@@ -68,11 +68,34 @@ static inline bool gpubusy_buffer_put(struct gpubusy_buffer *buffer,
 /* Call before putting a sample, so that samples stay in order when the timer changes CPU. */
 static inline void gpubusy_buffer_follow_sampler(struct gpubusy_buffer *buffer)
 {
-	if (likely(buffer->sampler_cpu == smp_processor_id()))
+	if (buffer->sampler_ring == this_cpu_ptr(buffer->rings))
 		return;
-	buffer->sampler_cpu = smp_processor_id();
+	buffer->sampler_ring = this_cpu_ptr(buffer->rings);
 	/* Pairs with find_unread(): whoever sees this count sees the last CPU's samples. */
 	smp_store_release(&buffer->moves, buffer->moves + 1);
+}
+
+/*
+ * The short way for a sample: where to write it in place, before gpubusy_buffer_commit_sample().
+ * NULL if the timer has changed CPU, or the sample would wrap or not fit; then it must be put.
+ */
+static inline u64 *gpubusy_buffer_reserve_sample(struct gpubusy_buffer *buffer, unsigned int nr_words)
+{
+	struct gpubusy_ring *ring = this_cpu_ptr(buffer->rings);
+	unsigned int head = ring->head;
+
+	if (unlikely(ring != buffer->sampler_ring) || unlikely(head + nr_words >= buffer->size))
+		return NULL;
+	/* As in gpubusy_buffer_put(). A tail that is not ahead of the head gives a huge distance. */
+	if (unlikely(smp_load_acquire(&ring->tail) - head - 1 < nr_words))
+		return NULL;
+	return ring->words + head;
+}
+
+static inline void gpubusy_buffer_commit_sample(struct gpubusy_buffer *buffer, unsigned int nr_words)
+{
+	/* As in gpubusy_buffer_put(). */
+	smp_store_release(&buffer->sampler_ring->head, buffer->sampler_ring->head + nr_words);
 }
 
 #endif

@@ -7,12 +7,16 @@
 #define DEFAULT_SAMPLE_HZ	1000
 #define HISTORY_ROWS		(GPUBUSY_MAX_WINDOW_MS / GPUBUSY_TICK_MS + 1)
 
-static void credit_last_reading(struct gpubusy_gpu *gpu, u64 ns)
+/* Credits the last reading with what it is owed, and @ns more. */
+static void settle(struct gpubusy_gpu *gpu, u64 ns)
 {
-	const struct gpubusy_reading *reading = &gpu->figures.last;
+	struct gpubusy_figures *figures = &gpu->figures;
+	const struct gpubusy_reading *reading = &figures->last;
 	unsigned int i;
 
-	gpu->figures.blind |= reading->state == GPUBUSY_UNREADABLE;
+	ns += figures->owed_ns;
+	figures->owed_ns = 0;
+	figures->blind |= reading->state == GPUBUSY_UNREADABLE;
 	if (reading->state != GPUBUSY_ACTIVE)
 		return;
 	for (i = 0; i < gpu->nr_totals; i++) {
@@ -23,16 +27,31 @@ static void credit_last_reading(struct gpubusy_gpu *gpu, u64 ns)
 	}
 }
 
+static bool repeats_last(const struct gpubusy_figures *figures, const struct gpubusy_reading *reading)
+{
+	u32 left;
+
+	for (left = figures->tap.registers; left; left &= left - 1)
+		if (reading->values[__ffs(left)] != figures->last.values[__ffs(left)])
+			return false;
+	return reading->state == figures->last.state;
+}
+
 static void take(struct gpubusy_tap *tap, const struct gpubusy_reading *reading, u64 weight_ns)
 {
 	struct gpubusy_gpu *gpu = container_of(tap, struct gpubusy_gpu, figures.tap);
-	/* Whatever changed since the last sample did so, on average, half-way. */
-	u64 before_ns = gpu->figures.last.state == GPUBUSY_ACTIVE ? weight_ns / 2 : 0;
+	struct gpubusy_figures *figures = &gpu->figures;
+	u64 before_ns;
 
-	if (before_ns)
-		credit_last_reading(gpu, before_ns);
-	gpu->figures.last = *reading;
-	credit_last_reading(gpu, weight_ns - before_ns);
+	if (repeats_last(figures, reading)) {
+		figures->owed_ns += weight_ns;
+		return;
+	}
+	/* Whatever changed since the last sample did so, on average, half-way. */
+	before_ns = figures->last.state == GPUBUSY_ACTIVE ? weight_ns / 2 : 0;
+	settle(gpu, before_ns);
+	figures->last = *reading;
+	figures->owed_ns = weight_ns - before_ns;
 }
 
 /* Makes the sampled time pending, up to @now, which it sets. False if any was unreadable. */
@@ -46,7 +65,7 @@ bool gpubusy_figures_collect(struct gpubusy_gpu *gpu, u64 *now)
 	*now = ktime_get_ns();
 	if (figures->tapped) {
 		/* Weights must add up to the tick, or a full load would not read 100. */
-		credit_last_reading(gpu, *now - figures->tap.last_ns);
+		settle(gpu, *now - figures->tap.last_ns);
 		figures->tap.last_ns = *now;
 		blind = figures->blind;
 	}

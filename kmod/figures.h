@@ -21,7 +21,8 @@
  * @nr_rows: written since the watch began, up to all of them
  * @tap: feeds the meters that are made from samples
  * @tapped: @tap is added
- * @last: what @tap last saw; under &gpubusy_power.lock, as is @blind
+ * @last: what @tap last saw; under &gpubusy_power.lock, as are the two that follow
+ * @owed_ns: time that @last stands for, and has not yet been credited with
  * @blind: @tap has found the GPU unreadable since the last tick
  */
 struct gpubusy_figures {
@@ -36,6 +37,7 @@ struct gpubusy_figures {
 	struct gpubusy_tap tap;
 	bool tapped;
 	struct gpubusy_reading last;
+	u64 owed_ns;
 	bool blind;
 };
 

@@ -15,30 +15,31 @@
 #include "gpu.h"
 
 struct gpubusy_power_hold {
-	unsigned long pm_flags, flags;
+	unsigned long flags;
 };
 
 /* These are only hints: nothing lets a timer exclude a bus reset or a surprise removal. */
 static inline bool gpubusy_off_the_bus(struct pci_dev *pci)
 {
-	return pci->error_state != pci_channel_io_normal || pci->block_cfg_access ||
-	       (pci->current_state != PCI_D0 && pci->current_state != PCI_UNKNOWN);
+	if (unlikely(READ_ONCE(pci->error_state) != pci_channel_io_normal) ||
+	    unlikely(data_race(!!pci->block_cfg_access)))
+		return true;
+	return unlikely(READ_ONCE(pci->current_state) != PCI_D0) &&
+	       READ_ONCE(pci->current_state) != PCI_UNKNOWN;
 }
 
-/**
- * gpubusy_power_hold() - keep the GPU in its present state, for a moment
- * @gpu: the GPU
- * @hold: for gpubusy_power_release(), until which interrupts are off
- *
- * Return: the state. Only GPUBUSY_ACTIVE allows a register read.
+/*
+ * In a timer's callback interrupts are off already, except on PREEMPT_RT, where the PM core's lock
+ * sleeps. Otherwise this is gpubusy_power_hold().
  */
-static __always_inline enum gpubusy_state
-gpubusy_power_hold(struct gpubusy_gpu *gpu, struct gpubusy_power_hold *hold)
+static __always_inline enum gpubusy_state gpubusy_power_hold_in_timer(struct gpubusy_gpu *gpu)
 {
 	struct gpubusy_power *power = &gpu->power;
 
-	spin_lock_irqsave(&gpu->parent->power.lock, hold->pm_flags);
-	raw_spin_lock_irqsave(&power->lock, hold->flags);
+	spin_lock(&gpu->parent->power.lock);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		local_irq_disable();
+	raw_spin_lock(&power->lock);
 	if (unlikely(power->blocks))
 		return power->blocks == GPUBUSY_BLOCK_SLEEP ? GPUBUSY_SUSPENDED : GPUBUSY_UNREADABLE;
 
@@ -49,16 +50,40 @@ gpubusy_power_hold(struct gpubusy_gpu *gpu, struct gpubusy_power_hold *hold)
 	/* vga_switcheroo cuts the power behind runtime PM's back. */
 	if (unlikely(READ_ONCE(gpu->drm->switch_power_state) != DRM_SWITCH_POWER_ON))
 		return GPUBUSY_SUSPENDED;
-	if (gpu->pci && unlikely(gpubusy_off_the_bus(gpu->pci)))
+	if (likely(gpu->pci) && gpubusy_off_the_bus(gpu->pci))
 		return GPUBUSY_UNREADABLE;
 	return GPUBUSY_ACTIVE;
 }
 
-static __always_inline void
-gpubusy_power_release(struct gpubusy_gpu *gpu, const struct gpubusy_power_hold *hold)
+static __always_inline void gpubusy_power_release_in_timer(struct gpubusy_gpu *gpu)
 {
-	raw_spin_unlock_irqrestore(&gpu->power.lock, hold->flags);
-	spin_unlock_irqrestore(&gpu->parent->power.lock, hold->pm_flags);
+	raw_spin_unlock(&gpu->power.lock);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		local_irq_enable();
+	spin_unlock(&gpu->parent->power.lock);
+}
+
+/**
+ * gpubusy_power_hold() - keep the GPU in its present state, for a moment
+ * @gpu: the GPU
+ * @hold: for gpubusy_power_release(), until which interrupts are off
+ *
+ * Return: the state. Only GPUBUSY_ACTIVE allows a register read.
+ */
+static inline enum gpubusy_state gpubusy_power_hold(struct gpubusy_gpu *gpu,
+						    struct gpubusy_power_hold *hold)
+{
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		local_irq_save(hold->flags);
+	return gpubusy_power_hold_in_timer(gpu);
+}
+
+static inline void gpubusy_power_release(struct gpubusy_gpu *gpu,
+					 const struct gpubusy_power_hold *hold)
+{
+	gpubusy_power_release_in_timer(gpu);
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		local_irq_restore(hold->flags);
 }
 
 #endif

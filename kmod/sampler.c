@@ -29,44 +29,60 @@
 
 static atomic_t nr_running;
 
-static bool read_register(const struct gpubusy_register *reg, u32 *value)
+static __always_inline bool read_register(const struct gpubusy_register *reg, u32 *value, bool plain)
 {
 	u32 raw;
 
-	if (unlikely(reg->read))
+	if (!plain && reg->read)
 		return reg->read(reg, value);
 	raw = readl(reg->address);
 	*value = raw ^ reg->invert;
 	return raw != U32_MAX;
 }
 
-static enum gpubusy_state read_registers(struct gpubusy_sampler *sampler, unsigned long wanted,
-					 u64 now)
+static __always_inline void read_registers(struct gpubusy_sampler *sampler, unsigned long wanted,
+					   bool plain)
 {
 	struct gpubusy_reading *reading = &sampler->reading;
 	unsigned long engines;
-	u32 busy = 0;
 
-	if (unlikely(now < sampler->blind_until_ns))
-		return GPUBUSY_UNREADABLE;
 	for (; wanted; wanted &= wanted - 1) {
 		unsigned long number = __ffs(wanted);
 		const struct gpubusy_register *reg = &sampler->registers[number];
 		u32 *value = &reading->values[number];
 
-		if (unlikely(!read_register(reg, value))) {
+		if (unlikely(!read_register(reg, value, plain))) {
 			sampler->stats.invalid++;
-			sampler->blind_until_ns = now + BLIND_NS;
-			return GPUBUSY_UNREADABLE;
+			sampler->blind_until_ns = reading->time_ns + BLIND_NS;
+			reading->state = GPUBUSY_UNREADABLE;
+			return;
 		}
-		if (!(*value & reg->engine_bits))
+		if (likely(!(*value & reg->engine_bits)))
 			continue;
-		for (engines = reg->engines; engines; engines &= engines - 1)
+		engines = reg->engines;
+		do {
 			if (*value & sampler->engine_masks[__ffs(engines)])
-				busy |= BIT(__ffs(engines));
+				reading->engines |= engines & -engines;
+			engines &= engines - 1;
+		} while (engines);
 	}
-	reading->engines = busy;
-	return GPUBUSY_ACTIVE;
+}
+
+static noinline void read_registers_by_call(struct gpubusy_sampler *sampler, u32 wanted)
+{
+	read_registers(sampler, wanted, false);
+}
+
+/* Adds to the reading what it lacks, so that taps which are due together share their reads. */
+static void read_for(struct gpubusy_sampler *sampler, const struct gpubusy_tap *tap)
+{
+	u32 wanted = tap->registers & ~sampler->reading.registers;
+
+	sampler->reading.registers |= wanted;
+	if (unlikely(wanted & sampler->read_by_call))
+		read_registers_by_call(sampler, wanted);
+	else
+		read_registers(sampler, wanted, true);
 }
 
 /* Also notes how late the timer is, so that the other runs need not. */
@@ -87,18 +103,30 @@ static noinline void measure_cost(struct gpubusy_sampler *sampler, u64 start)
 	sampler->stats.worst_late_ns = max(sampler->stats.worst_late_ns, late);
 }
 
-static void reschedule(struct gpubusy_sampler *sampler, struct gpubusy_tap *tap, u32 least_period,
-		       u64 now)
+static noinline void give_up_catching_up(struct gpubusy_sampler *sampler, struct gpubusy_tap *tap,
+					 u32 step)
 {
-	u32 period = max(tap->period_ns, least_period);
-	u32 step = period / 2 + (mul_u32_u32(period, sampler->seed) >> 32);
+	sampler->stats.missed += div_u64(tap->last_ns - tap->due_ns, tap->granted_ns) + 1;
+	tap->due_ns = tap->last_ns + step;
+}
 
+static void serve(struct gpubusy_sampler *sampler, struct gpubusy_tap *tap, u64 now)
+{
+	struct gpubusy_reading *reading = &sampler->reading;
+	u64 weight_ns = now - tap->last_ns;
+	u32 least_period = INACTIVE_PERIOD_NS, step;
+
+	if (likely(reading->state == GPUBUSY_ACTIVE)) {
+		read_for(sampler, tap);
+		least_period = sampler->least_period_ns;
+	}
+	tap->granted_ns = max(tap->period_ns, least_period);
+	step = tap->granted_ns / 2 + (mul_u32_u32(tap->granted_ns, sampler->seed) >> 32);
 	tap->last_ns = now;
 	tap->due_ns += step;
-	if (unlikely(tap->due_ns + CATCH_UP_NS < now)) {
-		sampler->stats.missed += div_u64(now - tap->due_ns, period) + 1;
-		tap->due_ns = now + step;
-	}
+	if (unlikely(tap->due_ns + CATCH_UP_NS < now))
+		give_up_catching_up(sampler, tap, step);
+	tap->take(tap, reading, weight_ns);
 }
 
 static enum hrtimer_restart run(struct hrtimer *timer)
@@ -106,30 +134,22 @@ static enum hrtimer_restart run(struct hrtimer *timer)
 	struct gpubusy_gpu *gpu = container_of(timer, struct gpubusy_gpu, sampler.timer);
 	struct gpubusy_sampler *sampler = &gpu->sampler;
 	struct gpubusy_reading *reading = &sampler->reading;
-	struct gpubusy_power_hold hold;
-	enum gpubusy_state state;
-	u32 wanted = 0, least_period;
 	struct gpubusy_tap *tap;
 	u64 now, next = U64_MAX;
 
-	state = gpubusy_power_hold(gpu, &hold);
+	reading->state = gpubusy_power_hold_in_timer(gpu);
 	now = ktime_get_ns();
-	list_for_each_entry(tap, &sampler->taps, node)
-		if (tap->due_ns <= now)
-			wanted |= tap->registers;
-	if (likely(state == GPUBUSY_ACTIVE))
-		state = read_registers(sampler, wanted, now);
+	if (unlikely(now < sampler->blind_until_ns) && reading->state == GPUBUSY_ACTIVE)
+		reading->state = GPUBUSY_UNREADABLE;
 	reading->time_ns = now;
-	reading->state = state;
-	least_period = state == GPUBUSY_ACTIVE ? sampler->least_period_ns : INACTIVE_PERIOD_NS;
+	reading->engines = 0;
+	reading->registers = 0;
 
 	/* One draw serves every tap, so that those of one rate stay together. */
 	sampler->seed = sampler->seed * LCG_MULTIPLIER + LCG_INCREMENT;
 	list_for_each_entry(tap, &sampler->taps, node) {
-		if (tap->due_ns <= now) {
-			tap->take(tap, reading, now - tap->last_ns);
-			reschedule(sampler, tap, least_period, now);
-		}
+		if (likely(tap->due_ns <= now))
+			serve(sampler, tap, now);
 		next = min(next, tap->due_ns);
 	}
 
@@ -137,7 +157,7 @@ static enum hrtimer_restart run(struct hrtimer *timer)
 	if (unlikely(!--sampler->until_costed))
 		measure_cost(sampler, now);
 	hrtimer_set_expires(timer, max(next, now + sampler->least_gap_ns));
-	gpubusy_power_release(gpu, &hold);
+	gpubusy_power_release_in_timer(gpu);
 	return HRTIMER_RESTART;
 }
 

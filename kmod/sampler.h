@@ -39,12 +39,13 @@ struct gpubusy_register {
  * @time_ns: when
  * @state: unless it is GPUBUSY_ACTIVE, nothing was read
  * @engines: the busy ones, among those that were read
+ * @registers: those that were read
  * @values: by register, for those that were read
  */
 struct gpubusy_reading {
 	u64 time_ns;
 	enum gpubusy_state state;
-	u32 engines;
+	u32 engines, registers;
 	u32 values[GPUBUSY_MAX_REGISTERS];
 };
 
@@ -53,6 +54,7 @@ struct gpubusy_reading {
  * @node: in &gpubusy_sampler.taps
  * @take: called under &gpubusy_power.lock, with the time since this tap's last reading
  * @period_ns: the mean interval that it wants
+ * @granted_ns: the one that it gets; longer while the CPU budget binds or the GPU is not active
  * @registers: those to be read for it
  * @last_ns: its last reading; under &gpubusy_power.lock
  * @due_ns: its next one
@@ -60,7 +62,7 @@ struct gpubusy_reading {
 struct gpubusy_tap {
 	struct list_head node;
 	void (*take)(struct gpubusy_tap *tap, const struct gpubusy_reading *reading, u64 weight_ns);
-	u32 period_ns;
+	u32 period_ns, granted_ns;
 	u32 registers;
 	u64 last_ns, due_ns;
 };
@@ -80,6 +82,7 @@ struct gpubusy_tap {
  * @stats: for debugfs
  * @engines: those that can be sampled
  * @engine_masks: each one's bits in its register
+ * @read_by_call: the registers that have a &gpubusy_register.read
  * @nr_registers: fixed, as are @registers, once the sources have attached
  * @registers: what can be read
  */
@@ -97,6 +100,7 @@ struct gpubusy_sampler {
 
 	u32 engines;
 	u32 engine_masks[GPUBUSY_MAX_ENGINES];
+	u32 read_by_call;
 	unsigned int nr_registers;
 	struct gpubusy_register registers[GPUBUSY_MAX_REGISTERS];
 };

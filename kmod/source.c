@@ -69,6 +69,8 @@ int gpubusy_add_register(struct gpubusy_gpu *gpu, const struct gpubusy_register 
 	if (sampler->nr_registers == GPUBUSY_MAX_REGISTERS)
 		return -ENOSPC;
 	sampler->registers[sampler->nr_registers] = *reg;
+	if (reg->read)
+		sampler->read_by_call |= BIT(sampler->nr_registers);
 	return sampler->nr_registers++;
 }
 

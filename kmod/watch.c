@@ -18,7 +18,7 @@ static u32 current_needs(const struct gpubusy_watch *watch)
 	u32 needs = 0;
 
 	list_for_each_entry(listener, &watch->listeners, node)
-		needs |= listener->needs | GPUBUSY_NEED_TICK;
+		needs |= listener->needs;
 	for (lease = 0; lease < GPUBUSY_NR_LEASES; lease++)
 		if (watch->leased & BIT(lease))
 			needs |= lease_needs[lease];

@@ -14,7 +14,7 @@ struct pid;
 
 #define GPUBUSY_NEED_TOTALS	BIT(0)
 #define GPUBUSY_NEED_JOBS	BIT(1)
-#define GPUBUSY_NEED_TICK	BIT(2)	/* every listener's, whatever else it needs */
+#define GPUBUSY_NEED_TICK	BIT(2)	/* and nothing else; any need brings ticks */
 
 /* For those who read now and then, and never say when they have finished. */
 enum gpubusy_lease {

@@ -52,7 +52,7 @@ fails_with() {
 
 # within SECONDS COMMAND...: waits for the command to pass.
 within() {
-	local end=$((SECONDS + $1))
+	local end=$((SECONDS + $1 * ${SLOWDOWN:-1}))
 
 	shift
 	until "$@"; do
@@ -73,6 +73,13 @@ percent() {
 
 as_nobody() {
 	setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+}
+
+# in_cgroup NAME COMMAND...: becomes the command, so run it in the background or in a subshell.
+in_cgroup() {
+	mkdir -p "/sys/fs/cgroup/$1"
+	echo $BASHPID >"/sys/fs/cgroup/$1/cgroup.procs"
+	exec "${@:2}"
 }
 
 # For tests that load modules, unbind, reset or suspend.

@@ -15,6 +15,7 @@
 #define EVENT_MASK	GENMASK_ULL(15, 0)
 #define GPU_SHIFT	16
 #define GPU_MASK	GENMASK_ULL(35, GPU_SHIFT)
+#define RENEWAL		HZ
 
 /* Engines and units follow, numbered as their names are first met. */
 enum { EVENT_BUSY, EVENT_MEASURED };
@@ -28,14 +29,14 @@ struct alias {
 
 /*
  * Keeps a GPU watched while it has events. That is left to a work item, since perf may hold a
- * context's mutex when it calls us, and sources take that mutex under &gpubusy_gpu.lock.
+ * context's mutex when it calls us, and sources take that mutex under &gpubusy_gpu.lock. It is done
+ * by a lease, since perf calls us before it checks the caller's privilege: so whoever opens and
+ * closes events in a loop can cause no more than a reader of sysfs can.
  */
 struct keeper {
 	struct gpubusy_gpu *gpu;
-	struct gpubusy_listener listener;
-	struct work_struct work;
+	struct delayed_work work;
 	unsigned int nr_events;		/* under the lock of keepers */
-	bool listening;
 };
 
 /* An event counts the most that any of its totals has grown from one read to the next. */
@@ -56,18 +57,13 @@ static int hotplug_state;
 
 static void keep(struct work_struct *work)
 {
-	struct keeper *keeper = container_of(work, struct keeper, work);
-	bool wanted = READ_ONCE(keeper->nr_events);
+	struct keeper *keeper = container_of(work, struct keeper, work.work);
 
-	if (wanted == keeper->listening)
+	if (!READ_ONCE(keeper->nr_events))
 		return;
-	mutex_lock(&keeper->gpu->lock);
-	if (!wanted)
-		gpubusy_watch_remove(keeper->gpu, &keeper->listener);
-	keeper->listening = wanted && !gpubusy_watch_add(keeper->gpu, &keeper->listener);
-	mutex_unlock(&keeper->gpu->lock);
-	if (!keeper->listening)
-		synchronize_rcu();
+	/* If this fails, the next renewal tries again. */
+	gpubusy_watch_lease(keeper->gpu, GPUBUSY_LEASE_TOTALS, false);
+	queue_delayed_work(gpubusy_wq, &keeper->work, RENEWAL);
 }
 
 /* Counts an event in or out. Returns the card's GPU, if it is @expected or that is NULL. */
@@ -81,7 +77,7 @@ static struct gpubusy_gpu *count_event(unsigned int card, struct gpubusy_gpu *ex
 	if (keeper && (!expected || keeper->gpu == expected)) {
 		gpu = expected ?: gpubusy_gpu_get(keeper->gpu);
 		WRITE_ONCE(keeper->nr_events, keeper->nr_events + change);
-		queue_work(gpubusy_wq, &keeper->work);
+		queue_delayed_work(gpubusy_wq, &keeper->work, 0);
 	}
 	xa_unlock(&keepers);
 	return gpu;
@@ -280,21 +276,20 @@ int gpubusy_perf_add(struct gpubusy_gpu *gpu)
 	if (!keeper)
 		return -ENOMEM;
 	keeper->gpu = gpu;
-	keeper->listener.needs = GPUBUSY_NEED_TOTALS;
-	INIT_WORK(&keeper->work, keep);
+	INIT_DELAYED_WORK(&keeper->work, keep);
 	err = xa_insert(&keepers, gpu->card, keeper, GFP_KERNEL);
 	if (err)
 		kfree(keeper);
 	return err;
 }
 
-/* The GPU is gone, so its watch has already dropped the listener. Open events just stop. */
+/* The GPU is gone. Open events just stop. */
 void gpubusy_perf_remove(struct gpubusy_gpu *gpu)
 {
 	struct keeper *keeper = xa_erase(&keepers, gpu->card);
 
 	if (keeper)
-		cancel_work_sync(&keeper->work);
+		cancel_delayed_work_sync(&keeper->work);
 	kfree(keeper);
 }
 

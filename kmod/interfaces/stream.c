@@ -11,11 +11,16 @@
 static_assert(sizeof(struct gpubusy_record) == 16);
 static_assert(offsetof(struct gpubusy_record, time_ns) == 0);
 static_assert(sizeof(struct gpubusy_job) == 80);
+static_assert(GPUBUSY_ACTIVE == 0);
 
 /* Beyond its mark, a buffer has room for this long a stall of the reader... */
 #define SLACK_MS		500
 /* ...at this many jobs a second. */
 #define EXPECTED_JOB_HZ		10000
+
+#define SAMPLE_WORDS(nr_registers) \
+	DIV_ROUND_UP(offsetof(struct gpubusy_sample, registers) + sizeof(u32) * (nr_registers), \
+		     sizeof(u64))
 
 /**
  * struct gpubusy_reader - a started stream
@@ -24,7 +29,7 @@ static_assert(sizeof(struct gpubusy_job) == 80);
  * @config: what it asked for
  * @pid_ns: in which it is told of processes
  * @buffer: its records
- * @sample: where the tap composes the next; its size, type and padding are set once
+ * @sample_words: the size of its samples, in 64-bit words
  * @state: the last that it was told; written by the tap, or if it has none by the tick
  * @period_ns: the last that it was told; written by the tap
  * @has_lost: one of the three counts that follow may be above zero
@@ -45,7 +50,7 @@ struct gpubusy_reader {
 	struct gpubusy_stream config;
 	struct pid_namespace *pid_ns;
 	struct gpubusy_buffer buffer;
-	struct gpubusy_sample *sample;
+	unsigned int sample_words;
 	enum gpubusy_state state;
 	u32 period_ns;
 
@@ -84,15 +89,19 @@ static void wake_early(struct gpubusy_reader *reader)
 }
 
 /* Everything from here to on_tick() runs with interrupts off. */
-static __always_inline bool put(struct gpubusy_reader *reader, const struct gpubusy_record *record)
+static void count_pending(struct gpubusy_reader *reader, int size)
 {
-	int size = record->size, pending;
+	int pending = atomic_add_return(size, &reader->pending);
 
-	if (!gpubusy_buffer_put(&reader->buffer, record))
-		return false;
-	pending = atomic_add_return(size, &reader->pending);
 	if (unlikely(pending >= reader->mark) && pending - size < reader->mark)
 		irq_work_queue(&reader->wake_work);
+}
+
+static bool put(struct gpubusy_reader *reader, const struct gpubusy_record *record)
+{
+	if (!gpubusy_buffer_put(&reader->buffer, record))
+		return false;
+	count_pending(reader, record->size);
 	return true;
 }
 
@@ -123,15 +132,14 @@ static noinline bool tell_losses(struct gpubusy_reader *reader, u64 now)
 }
 
 /* Nothing follows a gap until the gap has been told. */
-static __always_inline bool put_after_losses(struct gpubusy_reader *reader,
-					     const struct gpubusy_record *record)
+static bool put_after_losses(struct gpubusy_reader *reader, const struct gpubusy_record *record)
 {
 	return (likely(!READ_ONCE(reader->has_lost)) || tell_losses(reader, record->time_ns)) &&
 	       put(reader, record);
 }
 
-static __always_inline void deliver(struct gpubusy_reader *reader,
-				    const struct gpubusy_record *record, atomic64_t *lost)
+static void deliver(struct gpubusy_reader *reader, const struct gpubusy_record *record,
+		    atomic64_t *lost)
 {
 	if (likely(put_after_losses(reader, record)))
 		return;
@@ -139,8 +147,15 @@ static __always_inline void deliver(struct gpubusy_reader *reader,
 	atomic64_inc(&reader->gpu->dropped);
 }
 
+/* No further record may come to carry the news. */
+static void tell_losses_unprompted(struct gpubusy_reader *reader, u64 now)
+{
+	if (READ_ONCE(reader->has_lost) && !is_ready(reader))
+		tell_losses(reader, now);
+}
+
 /* A change that finds no room is not lost: the caller tries again while it still holds. */
-static noinline bool tell_change(struct gpubusy_reader *reader, u8 type, u32 value, u64 now)
+static bool tell_change(struct gpubusy_reader *reader, u8 type, u32 value, u64 now)
 {
 	struct gpubusy_record record = {
 		.time_ns = now, .size = sizeof(record), .type = type, .value = value,
@@ -158,7 +173,7 @@ static void follow_state(struct gpubusy_reader *reader, enum gpubusy_state state
 }
 
 /* The budget moves all the time: tell of the asked rate at once, and else of steps of a quarter. */
-static noinline void follow_rate(struct gpubusy_reader *reader, u32 period_ns, u64 now)
+static void follow_rate(struct gpubusy_reader *reader, u32 period_ns, u64 now)
 {
 	u32 asked_ns = reader->listener.tap.period_ns, told_ns = reader->period_ns;
 	u32 hz = period_ns == asked_ns ? reader->config.sample_hz : NSEC_PER_SEC / period_ns;
@@ -170,29 +185,64 @@ static noinline void follow_rate(struct gpubusy_reader *reader, u32 period_ns, u
 		reader->period_ns = period_ns;
 }
 
+static __always_inline void compose(const struct gpubusy_reader *reader,
+				    const struct gpubusy_reading *reading, u32 weight_ns, u64 *words,
+				    unsigned int nr_words)
+{
+	const struct gpubusy_sampler *sampler = container_of(reading, typeof(*sampler), reading);
+	struct gpubusy_sample *sample = (struct gpubusy_sample *)words;
+	u32 selected, *value = sample->registers;
+
+	/* It may end in padding. */
+	words[nr_words - 1] = 0;
+	sample->header = (struct gpubusy_record){
+		.time_ns = reading->time_ns,
+		.size = nr_words * sizeof(u64),
+		.type = GPUBUSY_RECORD_SAMPLE,
+		.flags = READ_ONCE(sampler->sample_flags),
+		.value = weight_ns,
+	};
+	sample->engines = reading->engines & reader->config.engines;
+	for (selected = reader->config.registers; selected; selected &= selected - 1)
+		*value++ = reading->values[__ffs(selected)];
+}
+
+static noinline void on_any_reading(struct gpubusy_tap *tap, const struct gpubusy_reading *reading,
+				    u64 weight_ns)
+{
+	struct gpubusy_reader *reader = container_of(tap, struct gpubusy_reader, listener.tap);
+	u64 words[SAMPLE_WORDS(GPUBUSY_MAX_REGISTERS)];
+
+	gpubusy_buffer_follow_sampler(&reader->buffer);
+	follow_state(reader, reading->state, reading->time_ns);
+	if (reading->state != GPUBUSY_ACTIVE) {
+		tell_losses_unprompted(reader, reading->time_ns);
+		return;
+	}
+	if (tap->granted_ns != reader->period_ns)
+		follow_rate(reader, tap->granted_ns, reading->time_ns);
+	compose(reader, reading, min_t(u64, weight_ns, U32_MAX), words, reader->sample_words);
+	deliver(reader, (struct gpubusy_record *)words, &reader->lost_samples);
+}
+
+/* Nearly always there is nothing to tell but the sample, which is then written in place. */
 static void on_reading(struct gpubusy_tap *tap, const struct gpubusy_reading *reading,
 		       u64 weight_ns)
 {
 	struct gpubusy_reader *reader = container_of(tap, struct gpubusy_reader, listener.tap);
-	const struct gpubusy_sampler *sampler = container_of(reading, typeof(*sampler), reading);
-	u32 period_ns = max(tap->period_ns, sampler->least_period_ns), selected, *value;
-	struct gpubusy_sample *sample = reader->sample;
+	unsigned int nr_words = reader->sample_words;
+	u64 *words;
 
-	gpubusy_buffer_follow_sampler(&reader->buffer);
-	follow_state(reader, reading->state, reading->time_ns);
-	if (unlikely(reading->state != GPUBUSY_ACTIVE))
-		return;
-	if (unlikely(period_ns != reader->period_ns))
-		follow_rate(reader, period_ns, reading->time_ns);
-
-	sample->header.time_ns = reading->time_ns;
-	sample->header.flags = READ_ONCE(sampler->sample_flags);
-	sample->header.value = min_t(u64, weight_ns, U32_MAX);
-	sample->engines = reading->engines & reader->config.engines;
-	value = sample->registers;
-	for (selected = reader->config.registers; selected; selected &= selected - 1)
-		*value++ = reading->values[__ffs(selected)];
-	deliver(reader, &sample->header, &reader->lost_samples);
+	if (unlikely((reading->state | reader->state) != GPUBUSY_ACTIVE) ||
+	    unlikely(tap->granted_ns != reader->period_ns) || unlikely(weight_ns > U32_MAX) ||
+	    unlikely(READ_ONCE(reader->has_lost)))
+		return on_any_reading(tap, reading, weight_ns);
+	words = gpubusy_buffer_reserve_sample(&reader->buffer, nr_words);
+	if (unlikely(!words))
+		return on_any_reading(tap, reading, weight_ns);
+	compose(reader, reading, weight_ns, words, nr_words);
+	gpubusy_buffer_commit_sample(&reader->buffer, nr_words);
+	count_pending(reader, nr_words * sizeof(u64));
 }
 
 static void on_job(struct gpubusy_listener *listener, struct gpubusy_job *job, struct pid *pid)
@@ -217,9 +267,7 @@ static void on_tick(struct gpubusy_listener *listener)
 		follow_state(reader, gpu->watch.state, gpu->watch.last_ns);
 	if (reader->config.flags & GPUBUSY_STREAM_TOTALS)
 		deliver(reader, &gpu->figures.record->header, &reader->lost_others);
-	/* No further record may come to carry the news. */
-	if (READ_ONCE(reader->has_lost) && !is_ready(reader))
-		tell_losses(reader, ktime_get_ns());
+	tell_losses_unprompted(reader, ktime_get_ns());
 	local_irq_enable();
 
 	if (reader->config.wakeup_ms && atomic_read(&reader->pending) > 0 &&
@@ -287,23 +335,10 @@ __poll_t gpubusy_reader_poll(struct gpubusy_reader *reader, struct file *file, p
 	return events;
 }
 
-static int alloc_sample(struct gpubusy_reader *reader)
-{
-	size_t size = ALIGN(offsetof(struct gpubusy_sample, registers) +
-			    hweight32(reader->config.registers) * sizeof(u32), sizeof(u64));
-
-	reader->sample = kzalloc(size, GFP_KERNEL_ACCOUNT);
-	if (!reader->sample)
-		return -ENOMEM;
-	reader->sample->header.size = size;
-	reader->sample->header.type = GPUBUSY_RECORD_SAMPLE;
-	return 0;
-}
-
 static size_t wanted_bytes(const struct gpubusy_reader *reader)
 {
 	const struct gpubusy_stream *config = &reader->config;
-	size_t per_second = config->sample_hz * reader->sample->header.size;
+	size_t per_second = config->sample_hz * reader->sample_words * sizeof(u64);
 
 	if (config->flags & GPUBUSY_STREAM_JOBS)
 		per_second += EXPECTED_JOB_HZ * sizeof(struct gpubusy_job);
@@ -328,8 +363,11 @@ static void set_up_listener(struct gpubusy_reader *reader)
 		listener->needs |= GPUBUSY_NEED_JOBS;
 		listener->job = on_job;
 	}
+	if (!config->sample_hz || config->wakeup_ms)
+		listener->needs |= GPUBUSY_NEED_TICK;
 	if (!config->sample_hz)
 		return;
+	reader->sample_words = SAMPLE_WORDS(hweight32(config->registers));
 	listener->tap.take = on_reading;
 	listener->tap.period_ns = DIV_ROUND_CLOSEST(NSEC_PER_SEC, config->sample_hz);
 	listener->tap.registers = reads;
@@ -367,7 +405,6 @@ static void free_reader(struct gpubusy_reader *reader)
 		synchronize_rcu();
 	irq_work_sync(&reader->wake_work);
 	gpubusy_buffer_free(&reader->buffer);
-	kfree(reader->sample);
 	put_pid_ns(reader->pid_ns);
 	mutex_destroy(&reader->read_lock);
 	kfree(reader);
@@ -390,7 +427,7 @@ struct gpubusy_reader *gpubusy_reader_start(struct gpubusy_gpu *gpu,
 	set_up_listener(reader);
 	rearm(reader);
 
-	err = alloc_sample(reader) ?: gpubusy_buffer_alloc(&reader->buffer, wanted_bytes(reader));
+	err = gpubusy_buffer_alloc(&reader->buffer, wanted_bytes(reader));
 	if (!err) {
 		reader->mark = clamp_t(u32, config->wakeup_bytes, 1,
 				       reader->buffer.size * sizeof(u64) / 2);

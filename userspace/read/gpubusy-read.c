@@ -8,11 +8,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
-#define SECOND 1000000000ull
+#define SECOND		1000000000ull
+#define SIZE_TYPE_FLAGS	4	/* bytes of a header */
 
 static struct tally {
 	__u64 busy_ns[GPUBUSY_MAX_ENGINES], measured_ns, samples, lost;
@@ -85,26 +87,43 @@ static void print_record(const struct gpubusy_record *record)
 		printf("type=%u value=%u\n", record->type, record->value);
 }
 
-static void take(const struct gpubusy_record *record)
+/* Takes the first sample, and those after it that say the same of the same second. */
+static const char *take_samples(const char *at, const char *end)
 {
+	const struct gpubusy_sample *first = (const void *)at, *sample = first;
+	__u64 weight_ns = 0;
+
+	do {
+		weight_ns += sample->header.value;
+		at += first->header.size;
+		sample = (const void *)at;
+	} while (at < end && !memcmp(&sample->header.size, &first->header.size, SIZE_TYPE_FLAGS) &&
+		 sample->engines == first->engines && sample->header.time_ns < second_ends);
+
+	for (__u32 busy = first->engines; busy; busy &= busy - 1)
+		tally.busy_ns[__builtin_ctz(busy)] += weight_ns;
+	tally.measured_ns += weight_ns;
+	tally.samples += (at - (const char *)first) / first->header.size;
+	tally.flags |= first->header.flags;
+	return at;
+}
+
+/* Returns where the next record is. */
+static const char *take(const char *at, const char *end)
+{
+	const struct gpubusy_record *record = (const void *)at;
+
 	while (record->time_ns >= second_ends)
 		end_second();
 	if (raw)
 		print_record(record);
-
-	if (record->type == GPUBUSY_RECORD_SAMPLE) {
-		__u32 busy = ((const struct gpubusy_sample *)record)->engines;
-
-		for (; busy; busy &= busy - 1)
-			tally.busy_ns[__builtin_ctz(busy)] += record->value;
-		tally.measured_ns += record->value;
-		tally.samples++;
-		tally.flags |= record->flags;
-	} else if (record->type == GPUBUSY_RECORD_STATE) {
+	else if (record->type == GPUBUSY_RECORD_SAMPLE)
+		return take_samples(at, end);
+	else if (record->type == GPUBUSY_RECORD_STATE)
 		change_state(record->value, record->time_ns);
-	} else if (record->type == GPUBUSY_RECORD_LOST) {
+	else if (record->type == GPUBUSY_RECORD_LOST)
 		tally.lost += ((const struct gpubusy_lost *)record)->samples;
-	}
+	return at + record->size;
 }
 
 static unsigned long parse_count(const char *name, const char *text, unsigned long most)
@@ -137,7 +156,7 @@ static int start(const char *path, __u32 hz)
 
 int main(int argc, char **argv)
 {
-	static __u64 records[64 << 10];
+	static _Alignas(__u64) char records[512 << 10];
 	struct pollfd device = { .events = POLLIN };
 	int option;
 
@@ -161,7 +180,7 @@ int main(int argc, char **argv)
 			err(1, "%s", argv[optind]);
 		if (size < 0 && wait_ns <= 0)
 			end_second();
-		for (ssize_t at = 0; at < size; at += ((struct gpubusy_record *)&records[at / 8])->size)
-			take((struct gpubusy_record *)&records[at / 8]);
+		for (const char *at = records; size > 0 && at < records + size;)
+			at = take(at, records + size);
 	}
 }
