@@ -14,13 +14,14 @@ kbuild = selftests/vm/in-tree make -s $(JOBS) $(kbuild-flags-$(1)) M=/mnt/$(2) W
 # Each directory under selftests/modules holds a module that only tests load.
 test-modules := $(patsubst %/Kbuild,%,$(wildcard selftests/modules/*/Kbuild))
 
-build/kernels/%/gpubusy.ko: $(module-sources)
+build/kernels/%/gpubusy.ko: $(module-sources) $(GPUBUSY_CACHE)/kernels/%/release
 	@mkdir -p $(@D)
 	cp -pu --parents $(module-sources) $(@D)
 	$(call kbuild,$*,$(@D)) modules
 	touch $@
 
-build/kernels/%/test-modules/built: $(wildcard selftests/modules/*/*) kmod/compat.mk
+build/kernels/%/test-modules/built: $(wildcard selftests/modules/*/*) kmod/compat.mk \
+				    $(GPUBUSY_CACHE)/kernels/%/release
 	@mkdir -p $(@D)
 	cp -pru $(test-modules) $(@D)
 	printf '%s\n' 'obj-m := $(addsuffix /,$(notdir $(test-modules)))' \
@@ -30,7 +31,7 @@ build/kernels/%/test-modules/built: $(wildcard selftests/modules/*/*) kmod/compa
 	touch $@
 
 vm-targets := $(addprefix vm-,$(kernels) $(debug-kernels))
-.PHONY: setup vm test-programs run test bench $(vm-targets)
+.PHONY: setup vm test-programs run test bench stress $(vm-targets)
 setup:
 	scripts/install-deps
 	selftests/vm/setup
@@ -50,6 +51,17 @@ run:
 test: vm
 	$(MAKE) $(foreach kernel,$(cross-kernels),build/kernels/$(kernel)/gpubusy.ko)
 	selftests/run $(TESTS)
+
+# The debug kernels have no headers in the guest, so the tests of installing stay out.
+.PHONY: $(addprefix stress-,$(debug-kernels))
+$(addprefix stress-,$(debug-kernels)): stress-%: vm
+	selftests/vm/setup-debug $*
+	$(MAKE) vm-$*
+	selftests/run -d $* $(or $(TESTS),$(filter-out selftests/install/%,$(wildcard selftests/*/*.test)))
+
+stress:
+	$(MAKE) -k -j1 $(addprefix stress-,$(debug-kernels)) || failed=1; \
+	selftests/run $(wildcard selftests/*/*.long) && exit $${failed:-0}
 
 bench: vm
 	for bench in $(or $(BENCHES),$(sort $(wildcard selftests/bench/*.bench))); do \
