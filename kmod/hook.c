@@ -13,13 +13,14 @@
 #include "gpu.h"
 #include "hook.h"
 
-#define RETRY_DELAY	(HZ / 50)
+#define LOCK_RETRY	(HZ / 50)
+#define MEMORY_RETRY	HZ
 
 /**
  * struct card - a cardN node in the DRM class
  * @node: in cards
  * @kdev: the node's device, which is registered while it is listed
- * @settled: attaching was tried, or is too late
+ * @settled: attaching is done, has failed for good, or is too late
  * @gpu: if attached
  */
 struct card {
@@ -32,6 +33,9 @@ struct card {
 static LIST_HEAD(cards);
 static u32 system_blocks;		/* GPUBUSY_BLOCK_* that hold for every GPU */
 static DEFINE_MUTEX(cards_lock);	/* for both */
+
+static void attach_new_cards(struct work_struct *work);
+static DECLARE_DELAYED_WORK(attach_work, attach_new_cards);
 
 static struct drm_device *drm_of(struct device *kdev)
 {
@@ -60,7 +64,11 @@ static void attach(struct card *card)
 		return;
 	gpu = gpubusy_gpu_create(drm);
 	if (IS_ERR(gpu)) {
-		pr_err("cannot measure %s: %pe\n", dev_name(card->kdev), gpu);
+		pr_err_ratelimited("cannot measure %s: %pe\n", dev_name(card->kdev), gpu);
+		if (PTR_ERR(gpu) == -ENOMEM) {
+			card->settled = false;
+			queue_delayed_work(gpubusy_wq, &attach_work, MEMORY_RETRY);
+		}
 		return;
 	}
 	gpubusy_power_set_system_blocks(gpu, system_blocks);
@@ -88,13 +96,11 @@ static void attach_new_cards(struct work_struct *work)
 			attach(card);
 			device_unlock(card->kdev->parent);
 		} else {
-			queue_delayed_work(gpubusy_wq, to_delayed_work(work), RETRY_DELAY);
+			queue_delayed_work(gpubusy_wq, &attach_work, LOCK_RETRY);
 		}
 	}
 	mutex_unlock(&cards_lock);
 }
-
-static DECLARE_DELAYED_WORK(attach_work, attach_new_cards);
 
 /* This runs inside the driver's probe, too early to do more than take note. */
 static int COMPAT_CLASS_CALLBACK(node_added, struct device *kdev)
@@ -105,14 +111,13 @@ static int COMPAT_CLASS_CALLBACK(node_added, struct device *kdev)
 	if (!kdev->type || strcmp(kdev->type->name, "drm_minor") || !kdev->parent ||
 	    !str_has_prefix(dev_name(kdev), "card"))
 		return 0;
-	card = kzalloc(sizeof(*card), GFP_KERNEL);
-	if (!card)
-		return -ENOMEM;
+	/* The class ignores an error from here, and would never tell of this node again. */
+	card = kzalloc(sizeof(*card), GFP_KERNEL | __GFP_NOFAIL);
 	card->kdev = kdev;
 	mutex_lock(&cards_lock);
 	list_add_tail(&card->node, &cards);
 	mutex_unlock(&cards_lock);
-	queue_delayed_work(gpubusy_wq, &attach_work, 0);
+	mod_delayed_work(gpubusy_wq, &attach_work, 0);
 	return 0;
 }
 

@@ -17,6 +17,7 @@
  * @attribute: amdgpu's gpu_busy_percent
  * @gfx: the engine, whose pending time the jobs source has already brought up to date
  * @page: for the attribute's text
+ * @has_answered: some chips have the attribute but never give a figure; this is not one
  * @last_jobs_percent: the load from jobs in the tick before
  * @last_excess: the firmware's figure less that load, when it was last asked
  * @unseen_percent: the load that no job accounts for
@@ -26,6 +27,7 @@ struct amd_firmware {
 	struct device_attribute *attribute;
 	struct gpubusy_meter *gfx;
 	char *page;
+	bool has_answered;
 	int last_jobs_percent, last_excess, unseen_percent;
 };
 
@@ -41,7 +43,8 @@ static int ask_firmware(struct amd_firmware *firmware)
 
 	if (attribute->show(firmware->source.gpu->parent, attribute, firmware->page) <= 0 ||
 	    kstrtou8(firmware->page, 10, &percent) || percent > 100)
-		return -EIO;
+		return firmware->has_answered ? -EIO : 0;
+	firmware->has_answered = true;
 	return percent;
 }
 
@@ -54,27 +57,30 @@ static bool job_is_running(struct amd_firmware *firmware)
 	return reg->read(reg, &running) && (running & info->mask);
 }
 
-static void estimate_unseen(struct amd_firmware *firmware, int jobs_percent)
+static int estimate_unseen(struct amd_firmware *firmware, int jobs_percent)
 {
-	int excess;
+	int percent, excess;
 
 	/* Asking restarts the autosuspend delay. Work that bypasses the scheduler holds the GPU. */
-	if (!gpubusy_power_held_by_others(firmware->source.gpu, 0)) {
+	if (!gpubusy_power_held_by_others(firmware->source.gpu)) {
 		firmware->unseen_percent = 0;
 		firmware->last_excess = 0;
-		return;
+		return 0;
 	}
 	/* While a job runs, the figure would show only that job. */
 	if (job_is_running(firmware))
-		return;
-	excess = ask_firmware(firmware);
-	excess = max(excess - jobs_percent, 0);
+		return 0;
+	percent = ask_firmware(firmware);
+	if (percent < 0)
+		return percent;
+	excess = max(percent - jobs_percent, 0);
 
 	/* The figure lags behind a job that has just ended, so among jobs it must say so twice. */
 	firmware->unseen_percent = jobs_percent ? min(excess, firmware->last_excess) : excess;
 	if (jobs_percent && firmware->unseen_percent < NOISE_PERCENT)
 		firmware->unseen_percent = 0;
 	firmware->last_excess = excess;
+	return 0;
 }
 
 static int amd_firmware_collect(struct gpubusy_source *source, u64 elapsed_ns)
@@ -82,14 +88,14 @@ static int amd_firmware_collect(struct gpubusy_source *source, u64 elapsed_ns)
 	struct amd_firmware *firmware = to_firmware(source);
 	u64 jobs_ns = min(firmware->gfx->pending, elapsed_ns);
 	int jobs_percent = DIV64_U64_ROUND_UP(100 * jobs_ns, elapsed_ns ?: 1);
+	int err = estimate_unseen(firmware, max(jobs_percent, firmware->last_jobs_percent));
 
-	estimate_unseen(firmware, max(jobs_percent, firmware->last_jobs_percent));
 	firmware->last_jobs_percent = jobs_percent;
 	firmware->gfx->pending += min(div_u64(elapsed_ns * firmware->unseen_percent, 100),
 				      elapsed_ns - jobs_ns);
 	WRITE_ONCE(source->gpu->sampler.sample_flags,
-		   firmware->unseen_percent >= NOISE_PERCENT ? GPUBUSY_SAMPLE_INCOMPLETE : 0);
-	return 0;
+		   err || firmware->unseen_percent >= NOISE_PERCENT ? GPUBUSY_SAMPLE_INCOMPLETE : 0);
+	return err;
 }
 
 static int amd_firmware_start(struct gpubusy_source *source)
@@ -105,6 +111,7 @@ static int amd_firmware_start(struct gpubusy_source *source)
 
 static void amd_firmware_stop(struct gpubusy_source *source)
 {
+	WRITE_ONCE(source->gpu->sampler.sample_flags, 0);
 	free_page((unsigned long)to_firmware(source)->page);
 }
 

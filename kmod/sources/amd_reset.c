@@ -5,13 +5,14 @@
  * but the reset's. They cannot tell which GPU is meant, so every GPU of that driver pauses.
  */
 #include <linux/kprobes.h>
+#include <linux/pci.h>
 
 #include "source.h"
 
 struct amd_reset {
 	struct gpubusy_source source;
 	struct kprobe amdgpu_begin, amdgpu_end;
-	struct kretprobe radeon;
+	struct kretprobe returns;
 };
 
 static int amdgpu_begins(struct kprobe *probe, struct pt_regs *regs)
@@ -26,51 +27,70 @@ static int amdgpu_ends(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static int note_radeon(struct kretprobe_instance *call, bool begins)
+static int note_call(struct kretprobe_instance *call, bool begins)
 {
 	struct kretprobe *probe = IS_ENABLED(CONFIG_KRETPROBES) ? get_kretprobe(call) : NULL;
 
 	if (probe)
-		gpubusy_power_note_reset(container_of(probe, struct amd_reset, radeon)->source.gpu,
+		gpubusy_power_note_reset(container_of(probe, struct amd_reset, returns)->source.gpu,
 					 begins);
 	return 0;
 }
 
 static int radeon_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	return note_radeon(call, true);
+	return note_call(call, true);
 }
 
 static int radeon_ends(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	return note_radeon(call, false);
+	return note_call(call, false);
+}
+
+/*
+ * A fatal PCI error begins a reset that never ends if the link stays down. But from here on the
+ * PCI core marks the one device that is meant, so the others need not wait.
+ */
+static int amdgpu_met_pci_error(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	if ((__force pci_ers_result_t)regs_return_value(regs) == PCI_ERS_RESULT_NEED_RESET)
+		note_call(call, false);
+	return 0;
 }
 
 static int watch_amdgpu(struct amd_reset *reset)
 {
 	int err;
 
+	reset->returns.kp.symbol_name = "amdgpu_pci_error_detected";
+	reset->returns.handler = amdgpu_met_pci_error;
 	reset->amdgpu_begin.symbol_name = "amdgpu_device_lock_reset_domain";
 	reset->amdgpu_begin.pre_handler = amdgpu_begins;
 	reset->amdgpu_end.symbol_name = "amdgpu_device_unlock_reset_domain";
 	reset->amdgpu_end.pre_handler = amdgpu_ends;
 
-	/* The end first, so that no beginning is seen without it. */
-	err = register_kprobe(&reset->amdgpu_end);
+	/* The ends first, so that no beginning is seen without one. */
+	err = register_kretprobe(&reset->returns);
 	if (err)
 		return err;
-	err = register_kprobe(&reset->amdgpu_begin);
+	err = register_kprobe(&reset->amdgpu_end);
 	if (err)
-		unregister_kprobe(&reset->amdgpu_end);
+		goto unregister_returns;
+	err = register_kprobe(&reset->amdgpu_begin);
+	if (!err)
+		return 0;
+	unregister_kprobe(&reset->amdgpu_end);
+unregister_returns:
+	unregister_kretprobe(&reset->returns);
 	return err;
 }
 
 static int watch_radeon(struct amd_reset *reset)
 {
-	reset->radeon.kp.symbol_name = "radeon_gpu_reset";
-	reset->radeon.entry_handler = radeon_begins;
-	reset->radeon.handler = radeon_ends;
-	return register_kretprobe(&reset->radeon);
+	reset->returns.kp.symbol_name = "radeon_gpu_reset";
+	reset->returns.entry_handler = radeon_begins;
+	reset->returns.handler = radeon_ends;
+	return register_kretprobe(&reset->returns);
 }
 
 static int amd_reset_attach(struct gpubusy_source *source)
@@ -85,6 +105,8 @@ static int amd_reset_attach(struct gpubusy_source *source)
 		err = watch_radeon(reset);
 	else
 		return -ENODEV;
+	if (err == -ENOMEM)
+		return err;
 	if (err) {
 		pr_notice("card%u: no register will be read, since resets cannot be probed: %pe\n",
 			  gpu->card, ERR_PTR(err));
@@ -98,9 +120,8 @@ static void amd_reset_detach(struct gpubusy_source *source)
 {
 	struct amd_reset *reset = container_of(source, struct amd_reset, source);
 
-	if (gpubusy_driver_is(source->gpu, "radeon")) {
-		unregister_kretprobe(&reset->radeon);
-	} else {
+	unregister_kretprobe(&reset->returns);
+	if (gpubusy_driver_is(source->gpu, "amdgpu")) {
 		unregister_kprobe(&reset->amdgpu_begin);
 		unregister_kprobe(&reset->amdgpu_end);
 	}

@@ -276,7 +276,7 @@ static bool get_if_used(struct xe_source *xe)
 	struct gpubusy_power_hold hold;
 	bool active;
 
-	if (!gpubusy_power_held_by_others(gpu, 0) && last_release_ns(gpu) <= xe->touched_ns)
+	if (!gpubusy_power_held_by_others(gpu) && last_release_ns(gpu) <= xe->touched_ns)
 		return false;
 	active = gpubusy_power_hold(gpu, &hold) == GPUBUSY_ACTIVE;
 	if (active)
