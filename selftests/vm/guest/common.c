@@ -9,16 +9,18 @@
 
 volatile uint32_t *map_truth_bar(void)
 {
-	char path[128];
+	const char *gpu = getenv("GPU") ?: "0000:00:02.0";
+	off_t address = gpu[0] && gpu[1] == 'x' ? strtoll(gpu, NULL, 16) : 0;
+	char path[128] = "/dev/mem";
 	void *words;
 	int fd;
 
-	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/resource%d",
-		 getenv("GPU") ?: "0000:00:02.0", TRUTH_BAR);
-	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (!address)
+		snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/resource%d", gpu, TRUTH_BAR);
+	fd = open(path, O_RDWR | O_SYNC | O_CLOEXEC);
 	if (fd < 0)
 		err(2, "%s", path);
-	words = mmap(NULL, TRUTH_BAR_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	words = mmap(NULL, TRUTH_BAR_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, address);
 	if (words == MAP_FAILED)
 		err(2, "%s", path);
 	return words;

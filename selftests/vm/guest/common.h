@@ -5,7 +5,7 @@
 
 #include "truth.h"
 
-/* Of the PCI device that $GPU names; the default is 0000:00:02.0. */
+/* Of the PCI device that $GPU names (default 0000:00:02.0), or at the address 0x... there. */
 volatile uint32_t *map_truth_bar(void);
 
 double parse_number(const char *text, double max);

@@ -10,7 +10,8 @@ static const char usage[] = "usage:\n"
 	"  release            ends every hold\n"
 	"  all-ones on|off    every register reads as all ones\n"
 	"  hang on|off        jobs do not end, until off or a reset\n"
-	"  bypass on|off      the first engine works without any job";
+	"  bypass on|off      the first engine works without any job\n"
+	"  unplug on|off      the chip leaves the bus, and comes back as at power-on";
 
 static enum control find_switch(const char *name)
 {
@@ -20,6 +21,8 @@ static enum control find_switch(const char *name)
 		return HANG;
 	if (!strcmp(name, "bypass"))
 		return BYPASS;
+	if (!strcmp(name, "unplug"))
+		return UNPLUG;
 	errx(2, "%s", usage);
 }
 

@@ -13,9 +13,11 @@
 
 #include "server.h"
 
-#define LONGEST_WAIT_NS 100000000
+#define LONGEST_WAIT_NS	100000000
+#define LONGEST_POLL	200
 
 struct chip *served;
+bool unplugged;
 static uint64_t awake_total, asleep_total;
 
 uint64_t now(void)
@@ -45,8 +47,21 @@ void advance(void)
 	if (last)
 		*(awake ? &awake_total : &asleep_total) += t - last;
 	last = t;
-	served->run();
-	awake = !in_d3() && served->awake();
+	if (!unplugged)
+		served->run();
+	awake = !unplugged && !in_d3() && served->awake();
+}
+
+/* The chip loses its power and its link, and later starts afresh. The truth BAR stays. */
+void set_unplugged(bool on)
+{
+	unplugged = on;
+	if (!on)
+		return;
+	for (struct bar *bar = served->bars; bar < served->bars + ARRAY_SIZE(served->bars); bar++)
+		if (bar->trapped)
+			memset(bar->memory, 0, bar->trapped);
+	served->power_on();
 }
 
 static bool is_doorbell(uint32_t bar)
@@ -54,18 +69,41 @@ static bool is_doorbell(uint32_t bar)
 	return served->write_doorbell && bar == served->doorbell_bar;
 }
 
+/* At a model's speed a driver would poll a dead chip for minutes, so a long poll ends with a 0. */
+static uint32_t read_unplugged(uint32_t offset)
+{
+	static uint32_t polled, polls;
+
+	polls = offset == polled ? polls + 1 : 0;
+	polled = offset;
+	return polls < LONGEST_POLL ? ~0u : 0;
+}
+
+static uint32_t read_register(uint32_t offset)
+{
+	if (unplugged)
+		return read_unplugged(offset);
+	if (!in_d3())
+		return with_faults(offset, served->read(offset));
+	truth[READS_IN_D3]++;
+	return ~0u;
+}
+
 static uint32_t read_word(uint32_t bar, uint32_t offset)
 {
+	uint32_t forbidden = forbidden_reads(), value;
+
 	if (bar == TRUTH_BAR)
 		return truth_read(offset / 4);
 	if (is_doorbell(bar))
 		return 0;
 	truth[READS]++;
-	truth[STATUS_READS] += served->is_status && served->is_status(offset);
-	if (!in_d3())
-		return with_faults(offset, served->read(offset));
-	truth[READS_IN_D3]++;
-	return ~0u;
+	value = read_register(offset);
+	if (served->is_status && served->is_status(offset)) {
+		truth[STATUS_READS]++;
+		truth[FORBIDDEN_STATUS_READS] += forbidden_reads() - forbidden;
+	}
+	return value;
 }
 
 static void write_word(uint32_t bar, uint32_t offset, uint32_t value)
@@ -75,7 +113,8 @@ static void write_word(uint32_t bar, uint32_t offset, uint32_t value)
 		return;
 	}
 	truth[WRITES]++;
-	(is_doorbell(bar) ? served->write_doorbell : served->write)(offset, value);
+	if (!unplugged)
+		(is_doorbell(bar) ? served->write_doorbell : served->write)(offset, value);
 }
 
 void bar_read(uint32_t bar, uint32_t offset, uint8_t *data, uint32_t size)

@@ -21,7 +21,7 @@ struct chip {
 	const char *name;
 	uint32_t pci_id;
 	struct bar bars[6];
-	void (*power_on)(void);
+	void (*power_on)(void);	/* from any state, with the registers cleared */
 	uint32_t (*read)(uint32_t offset);
 	void (*write)(uint32_t offset, uint32_t value);
 	void (*run)(void);	/* executes commands until every engine is empty or in a job */
@@ -45,6 +45,7 @@ uint64_t asleep_ns(void);
 uint32_t *guest_memory(uint64_t address);
 void send_msi(void);
 
+extern bool hanging;
 void job_start(int engine, uint64_t address);
 void job_cancel(int engine);
 bool job_running(int engine);

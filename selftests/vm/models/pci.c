@@ -59,6 +59,8 @@ bool in_d3(void)
 void config_read(uint32_t offset, uint8_t *data, uint32_t size)
 {
 	memcpy(data, config + offset, size);
+	if (unplugged)
+		memset(data, 0xff, size);
 	/* QEMU would drop accesses in D3 unseen, so its one bulk read shows no power management. */
 	if (size == sizeof(config))
 		data[PM_CAP] = PCI_CAP_ID_SHPC;
@@ -69,6 +71,8 @@ void config_write(uint32_t offset, const uint8_t *data, uint32_t size)
 	bool was_in_d3 = in_d3();
 	uint32_t value = 0;
 
+	if (unplugged)
+		return;
 	memcpy(&value, data, MIN(size, 4));
 	if (offset == PCI_COMMAND || offset == PMCSR)
 		memcpy(config + offset, &value, 2);

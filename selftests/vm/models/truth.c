@@ -10,7 +10,20 @@ static struct hold {
 	uint32_t offset, value;
 } holds[MAX_HOLDS];
 static uint32_t hold_count, next_hold_offset;
-static bool all_ones;
+static bool all_ones, msi_waits;
+
+/* A chip that does not answer does not interrupt either. i915 would crash if it did. */
+void send_msi(void)
+{
+	msi_waits = all_ones;
+	if (!all_ones)
+		write_msi();
+}
+
+uint32_t forbidden_reads(void)
+{
+	return truth[READS_IN_D3] + truth[READS_UNPOWERED] + truth[READS_IN_RESET];
+}
 
 static void update_truth(void)
 {
@@ -18,8 +31,7 @@ static void update_truth(void)
 	truth[AWAKE_US] = awake_ns() / 1000;
 	for (int engine = 0; engine < MAX_ENGINES; engine++)
 		truth[BUSY_US + engine] = engine_busy_ns(engine) / 1000;
-	truth[FORBIDDEN_READS] = truth[READS_IN_D3] + truth[READS_UNPOWERED] +
-				 truth[READS_IN_RESET];
+	truth[FORBIDDEN_READS] = forbidden_reads();
 }
 
 uint32_t truth_read(uint32_t word)
@@ -67,12 +79,17 @@ void control_write(uint32_t word, uint32_t value)
 		break;
 	case ALL_ONES:
 		all_ones = value;
+		if (msi_waits)
+			send_msi();
 		break;
 	case HANG:
 		hanging = value;
 		break;
 	case BYPASS:
 		set_bypass(value);
+		break;
+	case UNPLUG:
+		set_unplugged(value);
 		break;
 	}
 }

@@ -46,6 +46,7 @@ enum truth {
 	READS_IN_D3,
 	READS_UNPOWERED,
 	READS_IN_RESET,
+	FORBIDDEN_STATUS_READS,	/* those that are also STATUS_READS */
 	D3_ENTRIES,
 	AWAKE_US,
 	RESETS,
@@ -60,6 +61,7 @@ enum control {
 	ALL_ONES,
 	HANG,
 	BYPASS,
+	UNPLUG,
 };
 
 #define MAX_HOLDS	32

@@ -68,7 +68,7 @@ uint32_t *guest_memory(uint64_t address)
 	return nowhere;
 }
 
-void send_msi(void)
+void write_msi(void)
 {
 	if (msi >= 0 && eventfd_write(msi, 1))
 		err(1, "msi");

@@ -153,5 +153,6 @@ void smu_update(void)
 
 void smu_power_on(void)
 {
+	memset(&smu, 0, sizeof(smu));
 	memset(smu.max_mhz, 0xff, sizeof(smu.max_mhz));
 }

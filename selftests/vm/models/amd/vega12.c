@@ -124,6 +124,7 @@ static void run(void)
 
 static void power_on(void)
 {
+	reset_rings();
 	REG(RCC_CONFIG_MEMSIZE) = VRAM_MB;
 	REG(MP0_BOOT_STATUS) = 1u << 31;	/* done */
 	REG(MC_VM_FB_LOCATION_BASE) = VRAM_BASE >> 24;

@@ -169,7 +169,6 @@ static bool write_engine(struct engine *engine, uint32_t reg, uint32_t value)
 
 static void reset_engines(uint32_t domains)
 {
-	truth[RESETS]++;
 	if (domains & (GRDOM_FULL | GEN11_GRDOM_GUC))
 		guc_reset();
 	for_each_engine(engine) {
@@ -196,8 +195,10 @@ void gt_write(uint32_t offset, uint32_t value)
 	for (const struct power_well *well = platform->wells; well->request; well++)
 		if (offset == well->request)
 			write_masked(well->ack, offset == FORCEWAKE ? 1 << 16 | value : value);
-	if (offset == GDRST)
+	if (offset == GDRST) {
+		truth[RESETS]++;
 		reset_engines(value);
+	}
 	REG(offset) = value;
 }
 
@@ -207,9 +208,6 @@ void gt_power_on(const struct platform *chip_platform)
 	gt_registers = (uint32_t *)served->bars[0].memory;
 	/* A page table of 8 MB or 2 MB, and no stolen memory. */
 	*(uint16_t *)&config[GMCH_CTRL] = platform->gen >= 8 ? 3 << 6 : 2 << 8;
-	guc_reset();
+	reset_engines(GRDOM_FULL);
 	REG(RP_STATE_CAP) = 7 << 16 | 7 << 8 | 23;		/* 350 to 1150 MHz */
-	if (platform->gen >= 8)
-		for_each_engine(engine)
-			engine->control = RING_VALID;
 }

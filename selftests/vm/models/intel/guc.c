@@ -21,6 +21,7 @@ enum action {
 	SCHED_CONTEXT = 0x1000,
 	SCHED_CONTEXT_MODE_SET,
 	SCHED_CONTEXT_MODE_DONE,
+	CONTEXT_RESET_NOTIFICATION = 0x1008,
 	SLPC_REQUEST = 0x3003,
 	SETUP_PC_GUCRC,
 	REGISTER_CONTEXT = 0x4502,
@@ -33,6 +34,9 @@ enum action {
 	TLB_INVALIDATION_ALL,
 };
 
+enum { SLPC_RESET, SLPC_QUERY = 5, SLPC_SET };
+enum { SLPC_MIN_MHZ = 6, SLPC_MAX_MHZ };
+
 /* The first word of a message. */
 #define FROM_GUC	(1u << 31)
 #define TYPE_MASK	(7 << 28)
@@ -44,6 +48,7 @@ enum action {
 #define STATUS_READY	(2u << 30 | 0xf0 << 8 | 0x76 << 1)
 #define FIRST_CTB_KEY	0x902
 #define SLPC_RUNNING	3
+#define SLPC_LIMITS	132	/* in its shared page: the maximum, then the minimum, in 50/3 MHz */
 #define CRYSTAL_MHZ	24
 #define WHOLE_QUANTA	0x8000u
 #define MAX_CONTEXTS	256
@@ -61,7 +66,7 @@ struct activity {
 static struct {
 	struct channel in, out;
 	bool open;
-	uint32_t metadata, activity;
+	uint32_t metadata, activity, min_mhz, max_mhz;
 	struct context {
 		uint32_t class, instances, descriptor;
 		bool enabled;
@@ -130,6 +135,35 @@ static void configure(uint32_t key, uint32_t value)
 		*settings[key] = value;
 }
 
+/* A hung job does not yield, so the GuC resets its engine. Others are left to end. */
+static void stop_if_hung(uint32_t id)
+{
+	for_each_engine(engine) {
+		if (!hanging || !engine->port[0] || engine->port[0] != guc.contexts[id].descriptor)
+			continue;
+		truth[RESETS]++;
+		job_cancel(engine - platform->engines);
+		engine->head = engine->tail;
+		send(0, EVENT | CONTEXT_RESET_NOTIFICATION, &id, 1);
+	}
+}
+
+/* The firmware that chooses the clock keeps its limits, but the clock does not follow them. */
+static void handle_slpc(uint32_t event, const uint32_t *arguments)
+{
+	if (event == SLPC_RESET) {
+		guc.min_mhz = 50 * (REG(RP_STATE_CAP) >> 16 & 0xff);
+		guc.max_mhz = 50 * (REG(RP_STATE_CAP) & 0xff);
+		*ggtt(arguments[0] + 4) = SLPC_RUNNING;
+	} else if (event == SLPC_QUERY) {
+		*ggtt(arguments[0] + SLPC_LIMITS) = guc.min_mhz * 3 / 50 << 8 | guc.max_mhz * 3 / 50;
+	} else if (event == SLPC_SET && arguments[0] == SLPC_MIN_MHZ) {
+		guc.min_mhz = arguments[1];
+	} else if (event == SLPC_SET && arguments[0] == SLPC_MAX_MHZ) {
+		guc.max_mhz = arguments[1];
+	}
+}
+
 static void handle(const uint32_t *message)
 {
 	struct context *context = &guc.contexts[message[1] % MAX_CONTEXTS];
@@ -147,6 +181,8 @@ static void handle(const uint32_t *message)
 		break;
 	case SCHED_CONTEXT_MODE_SET:
 		context->enabled = message[2];
+		if (!context->enabled)
+			stop_if_hung(context - guc.contexts);
 		send(0, EVENT | SCHED_CONTEXT_MODE_DONE, message + 1, 2);
 		break;
 	case DEREGISTER_CONTEXT:
@@ -157,8 +193,7 @@ static void handle(const uint32_t *message)
 		send(0, EVENT | TLB_INVALIDATION_DONE, message + 1, 1);
 		break;
 	case SLPC_REQUEST:
-		if (!(message[1] >> 8))		/* reset */
-			*ggtt(message[2] + 4) = SLPC_RUNNING;
+		handle_slpc(message[1] >> 8, message + 2);
 		break;
 	case SETUP_PC_GUCRC:
 		REG(RC_CONTROL) = message[1];
