@@ -8,10 +8,19 @@
 #include "chips/intel.h"
 #include "chips/sched.h"
 
-#define COLUMNS		"| Family | Source | Engines | Units | Tried |\n|---|---|---|---|---|\n"
+#define COLUMNS		"| Family | Source | Engines | Units | Tried | On silicon |\n" \
+			"|---|---|---|---|---|---|\n"
 #define STAND_IN	"stand-in"
 
-/* The tests that run each row, by the start of its name. A row that is not here has had none. */
+/*
+ * Owners' results of "gpubusy doctor --check", by the start of a row's name, such as:
+ *	{ "Polaris", "1002:67df, amdgpu, 6.12: 41.3 and 40.2" },
+ */
+static const char *const on_silicon[][2] = {
+	{}
+};
+
+/* The tests that run each row, likewise. A row that is not here has had none. */
 static const char *const tried[][2] = {
 	{ "Bonaire", "model, under amdgpu and radeon" },
 	{ "Barts", "decoding" },
@@ -30,6 +39,9 @@ static const char *const tried[][2] = {
 	{ "panthor", STAND_IN },
 	{ "powervr", STAND_IN },
 	{ "v3d", STAND_IN },
+	{ "Any under xe", "model" },
+	{ "virtio_gpu", "QEMU's own device, in 2D" },
+	{}
 };
 
 static char list[1024];
@@ -50,14 +62,25 @@ static void end_cell(void)
 	*list = '\0';
 }
 
+/* Prints every entry for a row, or else @otherwise. */
+static void print_entries(const char *const entries[][2], const char *name, const char *otherwise)
+{
+	bool any = false;
+
+	for (; **entries; entries++) {
+		if (!strncmp(name, (*entries)[0], strlen((*entries)[0]))) {
+			printf("%s %s", any ? ";" : "", (*entries)[1]);
+			any = true;
+		}
+	}
+	printf("%s |", any ? "" : otherwise);
+}
+
 static void end_row(const char *name)
 {
-	const char *how = "source only";
-
-	for (size_t i = 0; i < sizeof(tried) / sizeof(*tried); i++)
-		if (!strncmp(name, tried[i][0], strlen(tried[i][0])))
-			how = tried[i][1];
-	printf(" %s |\n", how);
+	print_entries(tried, name, " source only");
+	print_entries(on_silicon, name, "");
+	putchar('\n');
 }
 
 static void print_amd(const struct amd_chip *chip)
@@ -112,12 +135,16 @@ int main(void)
 	     "`make support-table` writes this page from the tables in `kmod/chips/`.\n"
 	     "[How it measures](measuring.md) explains the sources. Any other device is `unsupported`,\n"
 	     "and is never touched.\n\n"
-	     "**Nothing here has run on silicon.** The last column says what was done in its place:\n\n"
+	     "**Nothing here has run on silicon.** The column Tried says what was done in its place:\n\n"
 	     "| Tried | Meaning |\n|---|---|\n"
 	     "| model | The stock driver ran jobs on a model of a chip in that row, under QEMU. |\n"
 	     "| stand-in | A test driver ran jobs on the real scheduler, under that driver's names. |\n"
 	     "| decoding | The table decodes values that were printed on real machines. |\n"
 	     "| source only | The row was read from the driver's source. |\n\n"
+	     "The last column is for owners' results. Run `sudo gpubusy doctor --check` while a load\n"
+	     "keeps the GPU partly busy, and post what it prints. An entry gives the chip, the driver,\n"
+	     "the kernel, our figure and the driver's. To add one, put a line in `on_silicon` in\n"
+	     "`" __FILE__ "`, and run `make support-table`.\n\n"
 	     "## AMD, by registers\n\n"
 	     "`GRBM` units are public; the other groups are in the stream only. Under amdgpu, a chip\n"
 	     "with no `uvd` engine has `video`, from jobs. R500 and older are unsupported.\n");
@@ -129,13 +156,15 @@ int main(void)
 	fputs(COLUMNS, stdout);
 	for (const struct intel_family *family = gpubusy_intel_families; family->name; family++)
 		print_intel(family);
-	puts("| Any under xe, from Linux 6.15 | `driver`; no samples | the driver's | none | model |\n"
-	     "\n## By jobs\n");
+	fputs("| Any under xe, from Linux 6.15 | `driver`; no samples | the driver's | none |", stdout);
+	end_row("Any under xe");
+	puts("\n## By jobs\n");
 	fputs(COLUMNS, stdout);
 	for (const struct sched_driver *driver = gpubusy_sched_drivers; driver->name; driver++)
 		print_sched(driver);
-	puts("| virtio_gpu | `jobs-upper-bound` | `gpu` | none | QEMU's own device, in 2D |\n\n"
-	     "(2) Jobs, and the firmware's load for work that bypasses them. `jobs` where amdgpu has no\n"
+	fputs("| virtio_gpu | `jobs-upper-bound` | `gpu` | none |", stdout);
+	end_row("virtio_gpu");
+	puts("\n(2) Jobs, and the firmware's load for work that bypasses them. `jobs` where amdgpu has no\n"
 	     "`gpu_busy_percent`.\n\n"
 	     "## NVIDIA's own driver\n\n"
 	     "It gives the module nothing to read, so there is no `gpu_busy`. The library and the tool\n"

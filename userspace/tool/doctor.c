@@ -13,6 +13,8 @@
 
 #include "doctor.h"
 
+#define CHECK_SECONDS 10
+
 #define FORMAT_TEXT(text, format) do { \
 	va_list arguments; \
 	va_start(arguments, format); \
@@ -197,31 +199,57 @@ static void check_gpus(struct gpubusy *context)
 	check_perf();
 }
 
-static int run_doctor(int argc, char **argv)
+static int diagnose(struct gpubusy *context, bool narrowed)
 {
-	struct gpubusy *context;
-	struct kmod_ctx *kmod;
-	bool narrowed = false;
+	struct kmod_ctx *kmod = must(kmod_new(NULL, NULL));
 
-	for (; next_option(argc, argv) != -1; narrowed = true)
-		choose_device(optarg);
-	refuse_operands(argc, argv);
-	context = narrowed ? open_gpus() : gpubusy_open();
-	if (!context)
-		err(1, "cannot look for GPUs");
-	kmod = must(kmod_new(NULL, NULL));
 	kmod_set_log_priority(kmod, 0);
 	check_module(kmod);
 	if (!narrowed)
 		check_drivers(kmod, context);
 	check_gpus(context);
 	kmod_unref(kmod);
-	gpubusy_close(context);
 	return worst == BROKEN;
 }
 
-static const struct command_option options[] = { DEVICE_OPTION, {} };
+static int run_doctor(int argc, char **argv)
+{
+	bool narrowed = false, compare = false;
+	struct gpubusy *context;
+	uint64_t seconds = 0;
+	int status;
+
+	for (int key; (key = next_option(argc, argv)) != -1;) {
+		if (key == 'd') {
+			choose_device(optarg);
+			narrowed = true;
+		} else if (key == 't') {
+			seconds = parse_integer("-t", optarg, 5, 3600);
+		} else {
+			compare = true;
+		}
+	}
+	refuse_operands(argc, argv);
+	if (seconds && !compare)
+		usage_error("-t needs --check");
+	context = narrowed || compare ? open_gpus() : gpubusy_open();
+	if (!context)
+		err(1, "cannot look for GPUs");
+	if (compare)
+		status = check_figures(context, (seconds ?: CHECK_SECONDS) * NS_PER_S);
+	else
+		status = diagnose(context, narrowed);
+	gpubusy_close(context);
+	return status;
+}
+
+static const struct command_option options[] = {
+	DEVICE_OPTION,
+	{ LONG_ONLY, "check", NULL, "compare the module's figure with the driver's, under your load" },
+	{ 't', "time", "SECONDS", "how long --check watches each GPU (default: 10)" },
+	{}
+};
 
 COMMAND(doctor, .name = "doctor", .summary = "Say what is missing, and the command that mends it",
-	.details = "Changes nothing. Exits 1 if it finds a problem.", .options = options,
-	.run = run_doctor);
+	.details = "Changes nothing. Exits 1 if it finds a problem, and 3 if --check has no verdict.",
+	.options = options, .run = run_doctor);

@@ -28,4 +28,9 @@ bool in_container(void);
 void check_module(struct kmod_ctx *kmod);
 void check_drivers(struct kmod_ctx *kmod, struct gpubusy *context);
 
+/* doctor-check.c. These are the exit statuses. */
+enum check_result { CHECK_AGREED = 0, CHECK_DISAGREED = 1, CHECK_UNDECIDED = 3 };
+
+enum check_result check_figures(struct gpubusy *context, uint64_t span_ns);
+
 #endif
