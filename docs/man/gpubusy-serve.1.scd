@@ -20,6 +20,10 @@ come and go.
 It holds at most 64 connections. A new one takes the place of the one that has
 gone longest without a request, and a silent one is closed after 2 minutes.
 
+It makes a new page at most every 100 ms; requests in between get the last one.
+A client is cut off once 64 MiB of newer pages have been made since its last
+request. A flood of requests is held to a quarter of a CPU.
+
 The metrics are described in _prometheus.md_ in the gpubusy manual.
 
 # OPTIONS
@@ -30,7 +34,7 @@ The metrics are described in _prometheus.md_ in the gpubusy manual.
 *-l*, *--listen* _ADDRESS_:_PORT_
 	Where to listen; 127.0.0.1:9847 by default. Put an IPv6 address in
 	brackets. Port 0 takes a free one. There is no authentication or TLS:
-	whoever can connect can read the names of the cgroups that use a GPU.
+	whoever can connect can read each cgroup's name and GPU time.
 
 # SEE ALSO
 

@@ -15,15 +15,27 @@
 
 #define MAX_CLIENTS	64
 #define IDLE_SECONDS	120
+#define MAX_HELD_BYTES	(64 << 20)	/* of old pages, for clients that are slow to read them */
+
+/*
+ * Clients share a page for this long. Some sources are exact at any instant, and would otherwise
+ * give finer timing than the module makes public.
+ */
+#define PAGE_LIFE_NS	(100 * NS_PER_MS)
 
 /* Loaded, not linked: it brings in GnuTLS, whose start-up every other command would pay for. */
-#define MHD(name) ((typeof(MHD_##name) *)loaded(dlsym(library, "MHD_" #name)))
+#define MHD(name) ({ \
+	static void *call; \
+	call = call ?: loaded(dlsym(library, "MHD_" #name)); \
+	(typeof(MHD_##name) *)call; \
+})
 
 static void *library;
 
 struct client {
 	struct MHD_Connection *connection;	/* NULL in a free place */
 	uint64_t turn;				/* when it last connected or asked */
+	uint64_t rendered_bytes;		/* the server's when it last got a page, or 0 */
 };
 
 struct http {
@@ -32,6 +44,8 @@ struct http {
 	void *context;
 	struct client clients[MAX_CLIENTS];
 	uint64_t turns;
+	struct MHD_Response *page;
+	uint64_t page_ns, rendered_bytes;
 };
 
 static void *loaded(void *address)
@@ -49,6 +63,12 @@ static struct client *find_client(struct http *http, const struct MHD_Connection
 	return NULL;
 }
 
+static void hang_up(const struct client *client)
+{
+	shutdown(MHD(get_connection_info)(client->connection,
+					  MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, SHUT_RDWR);
+}
+
 /*
  * A timeout does not get rid of a client that trickles bytes, and a limit would let such clients
  * shut others out. So a newcomer takes the place of whoever has gone longest without a request.
@@ -61,9 +81,7 @@ static struct client *make_room(struct http *http)
 		if (http->clients[i].turn < oldest->turn)
 			oldest = &http->clients[i];
 	if (oldest->connection)
-		shutdown(MHD(get_connection_info)(oldest->connection,
-						  MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-			 SHUT_RDWR);
+		hang_up(oldest);
 	return oldest;
 }
 
@@ -74,35 +92,47 @@ static void track_client(void *context, struct MHD_Connection *connection, void 
 	struct client *client = find_client(http, connection);
 
 	if (event == MHD_CONNECTION_NOTIFY_STARTED)
-		*make_room(http) = (struct client){ connection, ++http->turns };
+		*make_room(http) = (struct client){ connection, ++http->turns, 0 };
 	else if (client)
 		*client = (struct client){};
 }
 
 /* Takes over the body. */
-static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int status,
-			       const char *type, char *body, size_t size)
+static struct MHD_Response *make_response(const char *type, char *body, size_t size)
 {
 	struct MHD_Response *response;
-	enum MHD_Result result;
 
-	response = MHD(create_response_from_buffer)(size, body, MHD_RESPMEM_MUST_FREE);
-	if (!response) {
-		free(body);
-		return MHD_NO;
-	}
+	response = must(MHD(create_response_from_buffer)(size, body, MHD_RESPMEM_MUST_FREE));
 	MHD(add_response_header)(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
 	MHD(add_response_header)(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
-	result = MHD(queue_response)(connection, status, response);
-	MHD(destroy_response)(response);
-	return result;
+	return response;
 }
 
 static enum MHD_Result direct_to_metrics(struct MHD_Connection *connection, unsigned int status)
 {
 	static const char text[] = "gpubusy: GET /metrics\n";
+	struct MHD_Response *response = make_response("text/plain", must(strdup(text)), strlen(text));
+	enum MHD_Result result = MHD(queue_response)(connection, status, response);
 
-	return respond(connection, status, "text/plain", must(strdup(text)), sizeof(text) - 1);
+	MHD(destroy_response)(response);
+	return result;
+}
+
+/* The library frees an old page when its last reader has finished, or has been cut off. */
+static void renew_page(struct http *http, const struct client *asking)
+{
+	size_t size;
+	char *text = http->render(http->context, &size);
+
+	if (http->page)
+		MHD(destroy_response)(http->page);
+	http->page = make_response("text/plain; version=0.0.4; charset=utf-8", text, size);
+	http->page_ns = now_ns();
+	for (const struct client *client = http->clients; client < http->clients + MAX_CLIENTS; client++)
+		if (client != asking && client->rendered_bytes &&
+		    http->rendered_bytes - client->rendered_bytes > MAX_HELD_BYTES)
+			hang_up(client);
+	http->rendered_bytes += size;
 }
 
 static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
@@ -111,8 +141,6 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 {
 	struct http *http = context;
 	struct client *client = find_client(http, connection);
-	size_t size;
-	char *page;
 
 	if (!client || *upload_size)
 		return MHD_NO;
@@ -128,9 +156,10 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 		return direct_to_metrics(connection, MHD_HTTP_OK);
 	if (strcmp(path, "/metrics") != 0)
 		return direct_to_metrics(connection, MHD_HTTP_NOT_FOUND);
-	page = http->render(http->context, &size);
-	return respond(connection, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", page,
-		       size);
+	if (!http->page || now_ns() - http->page_ns >= PAGE_LIFE_NS)
+		renew_page(http, client);
+	client->rendered_bytes = http->rendered_bytes;
+	return MHD(queue_response)(connection, MHD_HTTP_OK, http->page);
 }
 
 static struct addrinfo *resolve(const char *address)
@@ -201,5 +230,7 @@ void http_run(struct http *http, int other_fd, int timeout_ms)
 void http_stop(struct http *http)
 {
 	MHD(stop_daemon)(http->daemon);
+	if (http->page)
+		MHD(destroy_response)(http->page);
 	free(http);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* gpubusy serve */
+#include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "exporter.h"
@@ -7,6 +9,30 @@
 #include "page.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:9847"
+
+/* However hard clients try, they get a quarter of a CPU, after a burst of a quarter of a second. */
+#define CPU_SHARES	4
+#define BURST_NS	NS_PER_S
+
+struct budget {
+	uint64_t cpu_ns;	/* used so far */
+	uint64_t paid_ns;	/* when that will have been earned */
+};
+
+/* Rests if too much CPU was used, but never beyond @latest_ns. Returns a signal, or 0. */
+static int keep_to_budget(struct budget *budget, uint64_t latest_ns)
+{
+	struct timespec used;
+	uint64_t cpu_ns;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	cpu_ns = used.tv_sec * NS_PER_S + used.tv_nsec;
+	budget->paid_ns = MAX(budget->paid_ns, now_ns() - BURST_NS) +
+			  CPU_SHARES * (cpu_ns - budget->cpu_ns);
+	budget->paid_ns = MIN(budget->paid_ns, latest_ns);
+	budget->cpu_ns = cpu_ns;
+	return budget->paid_ns > now_ns() ? sleep_until(budget->paid_ns) : take_signal();
+}
 
 static char *render(void *context, size_t *size)
 {
@@ -24,6 +50,7 @@ static char *render(void *context, size_t *size)
 static int run_serve(int argc, char **argv)
 {
 	const char *address = DEFAULT_ADDRESS;
+	struct budget budget = {};
 	struct exporter exporter;
 	bool chosen = false;
 	struct http *http;
@@ -42,7 +69,7 @@ static int run_serve(int argc, char **argv)
 	signals = catch_signals();
 	exporter_start(&exporter, chosen);
 	http = http_start(address, render, &exporter);
-	while (!asks_to_stop(take_signal())) {
+	while (!asks_to_stop(keep_to_budget(&budget, exporter.due_ns))) {
 		int64_t left_ns = exporter.due_ns - now_ns();
 
 		http_run(http, signals, left_ns > 0 ? left_ns / NS_PER_MS + 1 : 0);
