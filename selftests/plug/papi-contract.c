@@ -259,4 +259,56 @@ TEST(strncpy_se_copies_all_or_nothing)
 	EXPECT_STREQ("a", text);
 }
 
+#define BIND(verb) "echo 0000:00:02.0 >/sys/bus/pci/drivers/amdgpu/" verb
+#define AMD_NODE   "/dev/dri/$(ls /sys/bus/pci/devices/0000:00:02.0/drm | grep render)"
+
+/* Until it reads as wanted, for up to 30 s. */
+static bool comes_to_be_known(int handle, int collection, bool known)
+{
+	for (int tries = 0; tries < 300; tries++) {
+		if (known)
+			GPUSetMetricControl(handle, GPUBUSY_PAPI_RESET);
+		usleep(100000);
+		if ((summary_of(handle, collection, "GpuTime") != GPUBUSY_PAPI_UNKNOWN) == known)
+			return true;
+	}
+	return false;
+}
+
+FIXTURE(absence) {};
+FIXTURE_SETUP(absence) {}
+FIXTURE_TEARDOWN(absence) {}
+
+FIXTURE_VARIANT(absence)
+{
+	int collection;
+	uint32_t period_ns;
+	const char *leave, *come_back;
+};
+
+FIXTURE_VARIANT_ADD(absence, samples) { TIME, PAPI_PERIOD_NS, BIND("unbind"), BIND("bind") };
+FIXTURE_VARIANT_ADD(absence, jobs) { EVENTS, 0, BIND("unbind"), BIND("bind") };
+FIXTURE_VARIANT_ADD(absence, module) { TIME, 0, "rmmod gpubusy", "insmod $MODULES/gpubusy.ko" };
+
+TEST_F_TIMEOUT(absence, reads_as_unknown_until_a_reset, 200)
+{
+	int handle = handle_of(0), other = handle_of(1);
+	long long truth;
+
+	ASSERT_EQ(0, GPUEnableMetricGroup(handle, "", 1, variant->collection, variant->period_ns, 0));
+	ASSERT_EQ(0, GPUEnableMetricGroup(other, "", 1, TIME, 0, 0));
+	ASSERT_EQ(0, system(variant->leave));
+	EXPECT_TRUE(comes_to_be_known(handle, variant->collection, false));
+	EXPECT_TRUE(comes_to_be_known(other, TIME, true));
+	ASSERT_EQ(0, system(variant->come_back));
+	EXPECT_EQ(GPUBUSY_PAPI_UNKNOWN, summary_of(handle, variant->collection, "GpuTime"));
+
+	ASSERT_TRUE(comes_to_be_known(handle, variant->collection, true));
+	truth = run_load("gpu-truth gpu-load -n 1 gfx 1000000 0 60 " AMD_NODE);
+	EXPECT_NEAR(summary_of(handle, variant->collection, "Engine.gfx.Time"), truth, truth / 4);
+	EXPECT_EQ(0, GPUDisableMetricGroup(handle, variant->collection));
+	GPUFreeDevice(handle);
+	GPUFreeDevice(other);
+}
+
 TEST_HARNESS_MAIN

@@ -18,7 +18,7 @@ struct collector {
 	pthread_mutex_t lock;		/* guards what follows */
 
 	struct source *source;		/* NULL once finished */
-	bool paused;
+	bool paused, finishing;
 	bool measured[MAX_METRICS];	/* by place in the selection */
 	struct tally summary;
 	uint64_t made, taken;		/* reports since the reset */
@@ -35,18 +35,44 @@ static void evaluate(const struct collector *collector, const struct tally *tall
 	const struct selection *selection = &collector->selection;
 
 	for (unsigned int i = 0; i < selection->count; i++)
-		values[i] = !collector->measured[i] ? GPUBUSY_PAPI_UNKNOWN :
+		values[i] = tally->interrupted || !collector->measured[i] ? GPUBUSY_PAPI_UNKNOWN :
 			    tally_value(tally, selection->catalogue, selection->metrics[i]);
+}
+
+static void note_metrics(struct collector *collector)
+{
+	const struct selection *selection = &collector->selection;
+
+	for (unsigned int i = 0; i < selection->count; i++)
+		collector->measured[i] = source_measures(collector->source, selection->metrics[i]);
 }
 
 static void take(void *context, const struct tally *tally)
 {
 	struct collector *collector = context;
 
+	/* What comes back may be another source, with other counters. */
+	if (tally->interrupted)
+		note_metrics(collector);
 	if (collector->paused || (collector->max_reports && collector->made == collector->max_reports))
 		return;
+	if (tally->interrupted) {
+		collector->summary.interrupted = true;
+		return;
+	}
 	tally_add(&collector->summary, tally, collector->selection.catalogue);
 	evaluate(collector, tally, ring_slot(collector, collector->made++));
+}
+
+static void catch_up(struct collector *collector)
+{
+	if (!collector->source)
+		return;
+	source_catch_up(collector->source);
+	if (collector->finishing) {
+		source_close(collector->source);
+		collector->source = NULL;
+	}
 }
 
 static void *collect(void *context)
@@ -54,7 +80,7 @@ static void *collect(void *context)
 	struct collector *collector = context;
 
 	pthread_mutex_lock(&collector->lock);
-	while (collector->source) {
+	while (!collector->finishing) {
 		uint64_t next_ns;
 
 		source_poll(collector->source);
@@ -62,6 +88,7 @@ static void *collect(void *context)
 		pthread_cond_clockwait(&collector->finished, &collector->lock, CLOCK_MONOTONIC,
 				       &(struct timespec){ next_ns / NS_PER_S, next_ns % NS_PER_S });
 	}
+	catch_up(collector);
 	pthread_mutex_unlock(&collector->lock);
 	return NULL;
 }
@@ -90,8 +117,7 @@ static int start(struct collector *collector, const char *address, uint32_t peri
 	collector->source = source_open(address, selection->catalogue, period_ns, take, collector);
 	if (!collector->source)
 		return -errno;
-	for (unsigned int i = 0; i < selection->count; i++)
-		collector->measured[i] = source_measures(collector->source, selection->metrics[i]);
+	note_metrics(collector);
 
 	collector->paused = true;
 	collector_pause(collector, false);
@@ -127,20 +153,18 @@ struct collector *collector_start(const char *address, const struct selection *s
 static void lock_and_catch_up(struct collector *collector)
 {
 	pthread_mutex_lock(&collector->lock);
-	if (collector->source)
-		source_catch_up(collector->source);
+	catch_up(collector);
 }
 
 void collector_finish(struct collector *collector)
 {
-	if (!collector->source)
-		return;
-	lock_and_catch_up(collector);
-	source_close(collector->source);
-	collector->source = NULL;
+	pthread_mutex_lock(&collector->lock);
+	collector->finishing = true;
+	/* Any waiting is left to the thread, or to a read that comes first. */
+	if (collector->source && !source_lags(collector->source))
+		catch_up(collector);
 	pthread_cond_signal(&collector->finished);
 	pthread_mutex_unlock(&collector->lock);
-	pthread_join(collector->thread, NULL);
 }
 
 void collector_free(struct collector *collector)
@@ -148,6 +172,7 @@ void collector_free(struct collector *collector)
 	if (!collector)
 		return;
 	collector_finish(collector);
+	pthread_join(collector->thread, NULL);
 	free(collector->ring);
 	free(collector);
 }

@@ -124,7 +124,8 @@ int GPUStart(int handle);
 
 /*
  * @mode is SAMPLES or SUMMARY, with RESET to start afresh afterwards. Returns *@count reports, to
- * be freed with GPUFreeMetricData(); or NULL, with errno ENODATA if there are no samples.
+ * be freed with GPUFreeMetricData(); or NULL, with errno ENODATA if there are no samples. Every
+ * value of a summary is UNKNOWN if the GPU or the module was away at any time since the reset.
  */
 struct gpubusy_papi_report *GPUReadMetricData(int handle, uint32_t mode, uint32_t *count);
 /* With RESET, forgets what was collected. */

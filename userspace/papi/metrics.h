@@ -37,6 +37,7 @@ struct catalogue {
 
 /* What was collected over one period, one job, or many. */
 struct tally {
+	bool interrupted;	/* the GPU or its source went away, so the rest is incomplete */
 	uint64_t end_ns, elapsed_ns;
 	uint64_t clocked_ns;	/* the part of elapsed_ns for which the clock is known */
 	double cycles;

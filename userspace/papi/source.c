@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "source.h"
@@ -22,6 +21,8 @@ struct source {
 	struct gpubusy *library;
 	struct gpubusy_gpu *gpu;
 	unsigned int generation;
+	bool had_module;		/* in that generation */
+	bool away;
 	int counter_of[MAX_METRICS];	/* or -1 */
 	uint64_t updated_ns;
 	double clock_mhz;
@@ -33,14 +34,6 @@ struct source {
 	struct tally passed;		/* the totals as they were last passed on */
 };
 
-uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 static bool follows_jobs(const struct source *source)
 {
 	return source->catalogue->collection == GPUBUSY_PAPI_EVENT_BASED;
@@ -51,6 +44,7 @@ static void find_counters(struct source *source)
 	const struct gpubusy_info *info = gpubusy_gpu_info(source->gpu);
 
 	source->generation = info->generation;
+	source->had_module = info->has_module;
 	for (unsigned int i = 0; i < source->catalogue->count; i++) {
 		const struct metric *metric = &source->catalogue->metrics[i];
 		int found = gpubusy_gpu_find_counter(source->gpu, metric->kind, metric->counter);
@@ -108,22 +102,76 @@ static void close_reader(struct source *source)
 	source->asleep_since_ns = 0;
 }
 
+/* Returns whether samples can give every figure that the totals give. */
+static bool request_samples(struct source *source)
+{
+	const struct gpubusy_info *info = gpubusy_gpu_info(source->gpu);
+
+	/* A sample is one instant, so for a long period the totals say much more. */
+	if (strcmp(info->source, "registers") != 0 || !source->period_ns ||
+	    source->period_ns >= UPDATE_NS)
+		return false;
+	source->request = (struct gpubusy_stream){
+		.sample_hz = MIN(NS_PER_S / source->period_ns, GPUBUSY_MAX_SAMPLE_HZ),
+	};
+	for (unsigned int i = 0; i < source->catalogue->count; i++) {
+		int index = source->counter_of[i];
+
+		if (index < 0)
+			continue;
+		if (!(info->counters[index].flags & GPUBUSY_COUNTER_SAMPLED))
+			return false;
+		if (info->counters[index].kind == GPUBUSY_ENGINE)
+			source->request.engines |= 1u << index;
+		else
+			source->request.registers |= 1u << info->counters[index].reg;
+	}
+	return true;
+}
+
+static void begin_periods(struct source *source)
+{
+	close_reader(source);
+	find_counters(source);
+	read_totals(source, &source->passed);
+	if (request_samples(source))
+		source->reader = gpubusy_reader_open(source->gpu, &source->request);
+}
+
+/* PAPI's component can be given no error, so the cause is told here. */
+static void interrupt(struct source *source)
+{
+	if (!source->away)
+		fprintf(stderr, "gpubusy: %s or the module has gone; its events read -1 until it is back and they are reset\n",
+			gpubusy_gpu_info(source->gpu)->address);
+	source->away = true;
+	source->take(source->context, &(struct tally){ .interrupted = true });
+}
+
+static void read_clock(struct source *source)
+{
+	source->updated_ns = now_ns();
+	source->clock_mhz = gpubusy_gpu_sensor(source->gpu, GPUBUSY_CORE_CLOCK);
+}
+
 static void update(struct source *source, unsigned int what)
 {
-	bool changed;
+	const struct gpubusy_info *info = gpubusy_gpu_info(source->gpu);
+	bool had_module = source->had_module, changed;
 
 	gpubusy_update(source->library, what);
-	if (what) {
-		source->updated_ns = now_ns();
-		source->clock_mhz = gpubusy_gpu_sensor(source->gpu, GPUBUSY_CORE_CLOCK);
-	}
-	changed = gpubusy_gpu_info(source->gpu)->generation != source->generation;
-	if (changed) {
-		close_reader(source);
-		find_counters(source);
-	}
-	if (changed || source->reader)
+	if (what)
+		read_clock(source);
+	changed = info->generation != source->generation;
+	if (changed)
+		begin_periods(source);
+	else if (source->reader)
 		read_totals(source, &source->passed);
+	/* Without the module, a change may be no more than an engine's first use. */
+	if (!info->present || (changed && (had_module || info->has_module)))
+		interrupt(source);
+	else
+		source->away = false;
 }
 
 static bool busy_in_sample(const struct source *source, const struct gpubusy_sample *sample,
@@ -201,10 +249,23 @@ static void pass_records(struct source *source)
 
 	for (const struct gpubusy_record *record; (record = gpubusy_reader_next(source->reader));)
 		pass_record(source, record);
-	if (errno == EAGAIN)
+	if (errno == EAGAIN) {
 		pass_sleep(source, now);
-	else
-		close_reader(source);
+		return;
+	}
+	close_reader(source);
+	interrupt(source);
+}
+
+static void resume_jobs(struct source *source)
+{
+	if (now_ns() - source->updated_ns >= UPDATE_NS && gpubusy_rescan(source->library) >= 0) {
+		source->updated_ns = now_ns();
+		find_counters(source);
+		source->reader = gpubusy_reader_open(source->gpu, &source->request);
+	}
+	interrupt(source);
+	source->away = !source->reader;
 }
 
 void source_poll(struct source *source)
@@ -212,11 +273,8 @@ void source_poll(struct source *source)
 	if (source->reader)
 		pass_records(source);
 	if (follows_jobs(source)) {
-		/* The GPU went away, and may be back. */
-		if (!source->reader && gpubusy_rescan(source->library) >= 0) {
-			find_counters(source);
-			source->reader = gpubusy_reader_open(source->gpu, &source->request);
-		}
+		if (!source->reader)
+			resume_jobs(source);
 		return;
 	}
 	if (now_ns() - source->updated_ns >= UPDATE_NS)
@@ -225,62 +283,32 @@ void source_poll(struct source *source)
 		pass_totals(source, source->period_ns);
 }
 
+bool source_lags(const struct source *source)
+{
+	return !source->reader && !follows_jobs(source);
+}
+
+static uint64_t latest_measured_ns(struct source *source)
+{
+	gpubusy_keep_alive(source->library, 0);
+	return gpubusy_gpu_reading(source->gpu)->source_measured_ns;
+}
+
 void source_catch_up(struct source *source)
 {
 	uint64_t deadline_ns = now_ns() + CATCH_UP_NS, stale_ns;
 
-	if (source->reader || follows_jobs(source)) {
+	if (!source_lags(source)) {
 		source_poll(source);
 		return;
 	}
-	update(source, 0);
-	stale_ns = gpubusy_gpu_reading(source->gpu)->measured_ns;
-	while (gpubusy_gpu_reading(source->gpu)->measured_ns == stale_ns && now_ns() < deadline_ns) {
+	stale_ns = latest_measured_ns(source);
+	while (latest_measured_ns(source) == stale_ns && gpubusy_gpu_info(source->gpu)->present &&
+	       now_ns() < deadline_ns)
 		usleep(CATCH_UP_STEP_US);
-		update(source, 0);
-	}
-	pass_totals(source, 0);
-}
-
-/* Returns whether samples can give every figure that the totals give. */
-static bool request_samples(struct source *source)
-{
-	const struct gpubusy_info *info = gpubusy_gpu_info(source->gpu);
-
-	if (strcmp(info->source, "registers") != 0 || !source->period_ns)
-		return false;
-	source->request.sample_hz = MIN(NS_PER_S / source->period_ns, GPUBUSY_MAX_SAMPLE_HZ);
-	for (unsigned int i = 0; i < source->catalogue->count; i++) {
-		int index = source->counter_of[i];
-
-		if (index < 0)
-			continue;
-		if (!(info->counters[index].flags & GPUBUSY_COUNTER_SAMPLED))
-			return false;
-		if (info->counters[index].kind == GPUBUSY_ENGINE)
-			source->request.engines |= 1u << index;
-		else
-			source->request.registers |= 1u << info->counters[index].reg;
-	}
-	/* A sample is one instant, so for a longer period the totals say much more. */
-	return source->period_ns < UPDATE_NS;
-}
-
-/* PAPI turns every failure to start into "out of memory", so the cause is told here. */
-static int start_jobs(struct source *source)
-{
-	const char *missing;
-	int error;
-
-	source->request.flags = GPUBUSY_STREAM_JOBS;
-	source->reader = gpubusy_reader_open(source->gpu, &source->request);
-	if (source->reader)
-		return 0;
-	error = errno;
-	missing = gpubusy_gpu_missing(source->gpu, GPUBUSY_FEATURE_STREAM);
-	fprintf(stderr, "gpubusy: cannot follow the jobs of %s: %s\n",
-		gpubusy_gpu_info(source->gpu)->label, missing ?: strerror(error));
-	return -error;
+	update(source, 0);
+	if (!source->reader)
+		pass_totals(source, 0);
 }
 
 static int start(struct source *source, const char *address)
@@ -289,15 +317,29 @@ static int start(struct source *source, const char *address)
 	if (!source->library || gpubusy_select(source->library, address))
 		return -errno;
 	source->gpu = gpubusy_next_gpu(source->library, NULL);
-	find_counters(source);
-	if (follows_jobs(source))
-		return start_jobs(source);
-
-	update(source, GPUBUSY_READ_SENSORS);
-	read_totals(source, &source->passed);
-	if (request_samples(source))
+	if (follows_jobs(source)) {
+		find_counters(source);
+		source->request.flags = GPUBUSY_STREAM_JOBS;
 		source->reader = gpubusy_reader_open(source->gpu, &source->request);
+		return source->reader ? 0 : -errno;
+	}
+	if (gpubusy_start(source->library, GPUBUSY_READ_SENSORS))
+		return -errno;
+	read_clock(source);
+	begin_periods(source);
 	return 0;
+}
+
+/* PAPI turns every failure to start into "out of memory", so the cause is told here. */
+static void explain_failure(struct source *source, const char *address, int error)
+{
+	const char *missing = NULL;
+
+	if (source->gpu && follows_jobs(source))
+		missing = gpubusy_gpu_missing(source->gpu, GPUBUSY_FEATURE_STREAM);
+	fprintf(stderr, "gpubusy: cannot %s %s: %s\n",
+		follows_jobs(source) ? "follow the jobs of" : "measure", address,
+		missing ?: strerror(error));
 }
 
 struct source *source_open(const char *address, const struct catalogue *catalogue,
@@ -314,6 +356,7 @@ struct source *source_open(const char *address, const struct catalogue *catalogu
 	error = start(source, address);
 	if (!error)
 		return source;
+	explain_failure(source, address, -error);
 	source_close(source);
 	errno = -error;
 	return NULL;
@@ -322,7 +365,6 @@ struct source *source_open(const char *address, const struct catalogue *catalogu
 void source_close(struct source *source)
 {
 	close_reader(source);
-	if (source->library)
-		gpubusy_close(source->library);
+	gpubusy_close(source->library);
 	free(source);
 }

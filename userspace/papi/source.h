@@ -3,10 +3,8 @@
 #ifndef PAPI_SOURCE_H
 #define PAPI_SOURCE_H
 
+#include "../lib/now.h"
 #include "metrics.h"
-
-#define NS_PER_MS	1000000ULL
-#define NS_PER_S	1000000000ULL
 
 struct source;
 
@@ -23,9 +21,10 @@ bool source_measures(const struct source *source, unsigned int index);
 /* Passes on what has arrived. Call it several times a second. */
 void source_poll(struct source *source);
 
-/* Passes on everything up to now, which with totals means waiting for the next ones. */
-void source_catch_up(struct source *source);
+/* Whether it goes by totals, so that source_catch_up() must wait for the next ones. */
+bool source_lags(const struct source *source);
 
-uint64_t now_ns(void);
+/* Passes on everything up to now. */
+void source_catch_up(struct source *source);
 
 #endif
