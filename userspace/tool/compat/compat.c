@@ -6,8 +6,8 @@
 
 #include "compat.h"
 
-/* Enough for a reset. Callers that wait for one line must not wait for ever. */
-#define MAX_UNREADABLE_NS (10 * NS_PER_S)
+/* Enough for a reset. */
+#define MAX_OUTAGE_NS (10 * NS_PER_S)
 
 struct gpubusy *open_context(void)
 {
@@ -35,27 +35,35 @@ bool select_first(struct gpubusy *context, uint16_t vendor_id,
 	return false;
 }
 
-bool next_report(struct session *session)
+static const char *why_no_load(const struct view *view)
 {
-	uint64_t first_ns = 0, measured_ns = session->views->reading->measured_ns;
+	if (!view->info->present)
+		return "the GPU has gone";
+	return gpubusy_gpu_missing(view->gpu, GPUBUSY_FEATURE_LOAD) ?: "the GPU is unreadable";
+}
+
+bool next_report(struct session *session, bool patient)
+{
+	const struct view *view = session->views;
+	uint64_t outage_ns = 0, measured_ns = view->reading->measured_ns;
+	bool warned = false;
 	enum event event;
 
 	while ((event = session_wait(session)) != EVENT_STOP) {
-		const struct view *view = session->views;
-
-		if (!view->info->present)
-			errx(1, "%s has gone", view->info->address);
 		if (event != EVENT_REPORT)
 			continue;
-		if (!isnan(view->busy) && view->reading->measured_ns == measured_ns)
-			continue;
-		if (!isnan(view->busy))
+		if (!isnan(view->busy) && view->reading->measured_ns != measured_ns)
 			return true;
-		first_ns = first_ns ?: session->report_ns;
-		if (view->reading->state != GPUBUSY_UNREADABLE ||
-		    session->report_ns - first_ns >= MAX_UNREADABLE_NS)
-			errx(1, "%s: %s", view->info->address,
-			     gpubusy_gpu_missing(view->gpu, GPUBUSY_FEATURE_LOAD) ?: "unreadable");
+		if (!isnan(view->busy) || warned)
+			continue;
+		outage_ns = outage_ns ?: session->report_ns;
+		if (session->report_ns - outage_ns < MAX_OUTAGE_NS &&
+		    (patient || view->reading->state != GPUBUSY_UNSUPPORTED))
+			continue;
+		if (!patient)
+			errx(1, "%s: %s", view->info->address, why_no_load(view));
+		warnx("%s: %s; waiting for it", view->info->address, why_no_load(view));
+		warned = true;
 	}
 	return false;
 }

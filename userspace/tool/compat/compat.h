@@ -18,10 +18,10 @@ bool select_first(struct gpubusy *context, uint16_t vendor_id,
 bool is_device(struct gpubusy_gpu *gpu, void *device);
 
 /*
- * Waits for the next report with a new figure for the load. Returns false if told to stop. Exits if
- * the GPU has gone or cannot be measured, or has been unreadable for too long.
+ * Waits for the next report with a new figure for the load. Returns false if told to stop. Unless
+ * @patient, exits if the GPU cannot be measured, or has been gone or unreadable for too long.
  */
-bool next_report(struct session *session);
+bool next_report(struct session *session, bool patient);
 
 /* Exits if anything could not be written. */
 void flush_or_exit(FILE *file);

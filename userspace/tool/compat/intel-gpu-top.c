@@ -46,7 +46,7 @@ static int write_records(struct session *session, struct output *output, const c
 				 (output->is_recent ? GPUBUSY_READ_PROCESS_MEMORY : 0);
 	session_start(session);
 	begin_output(output);
-	while (next_report(session))
+	while (next_report(session, output->records))
 		write_record(output, session->views);
 	end_output(output);
 	session_end(session);

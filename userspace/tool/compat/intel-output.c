@@ -14,20 +14,30 @@
 
 enum line { GROUP_HEADINGS, FIELD_HEADINGS, VALUES };
 
-static unsigned int known_fields(const struct group *group)
+static bool is_known(const struct group *group)
 {
-	unsigned int known = 0;
-
 	for (unsigned int i = 0; i < group->count; i++)
-		known |= !isnan(group->fields[i].value) << i;
-	return known;
+		if (!isnan(group->fields[i].value))
+			return true;
+	return false;
 }
 
 /* Readers count on whole groups, such as three columns to an engine, and on no change later. */
-static void choose_columns(struct output *output, const struct record *record)
+static void choose_columns(struct record *columns, const struct record *record)
 {
 	for (unsigned int i = 0; i < record->count; i++)
-		output->has_columns[i] = known_fields(&record->groups[i]);
+		if (is_known(&record->groups[i]))
+			columns->groups[columns->count++] = record->groups[i];
+}
+
+/* A GPU that returns, or changes its source, may have other groups. */
+static void fill_group(struct group *group, const struct record *record)
+{
+	for (unsigned int i = 0; i < group->count; i++)
+		group->fields[i].value = NAN;
+	for (unsigned int i = 0; i < record->count; i++)
+		if (!strcmp(record->groups[i].key, group->key))
+			*group = record->groups[i];
 }
 
 static void put_text_group(FILE *file, const struct group *group, enum line line)
@@ -61,15 +71,13 @@ static void put_csv_group(FILE *file, const struct group *group, enum line line,
 	}
 }
 
-static void put_line(const struct output *output, const struct record *record, enum line line)
+static void put_line(const struct output *output, enum line line)
 {
-	for (unsigned int i = 0, written = 0; i < record->count; i++) {
-		if (!output->has_columns[i])
-			continue;
+	for (unsigned int i = 0; i < output->columns.count; i++) {
 		if (output->format == FORMAT_CSV)
-			put_csv_group(output->file, &record->groups[i], line, !written++);
+			put_csv_group(output->file, &output->columns.groups[i], line, !i);
 		else
-			put_text_group(output->file, &record->groups[i], line);
+			put_text_group(output->file, &output->columns.groups[i], line);
 	}
 	fputc('\n', output->file);
 }
@@ -80,13 +88,15 @@ static void write_row(struct output *output, const struct record *record)
 	bool repeats = is_text && (!output->is_recent || isatty(fileno(output->file)));
 
 	if (!output->records)
-		choose_columns(output, record);
+		choose_columns(&output->columns, record);
+	for (unsigned int i = 0; i < output->columns.count; i++)
+		fill_group(&output->columns.groups[i], record);
 	if (!output->records || (repeats && output->records % ROWS_PER_HEADER == 0)) {
 		if (is_text)
-			put_line(output, record, GROUP_HEADINGS);
-		put_line(output, record, FIELD_HEADINGS);
+			put_line(output, GROUP_HEADINGS);
+		put_line(output, FIELD_HEADINGS);
 	}
-	put_line(output, record, VALUES);
+	put_line(output, VALUES);
 }
 
 static struct json_object *add_object(struct json_object *parent, const char *key)
@@ -189,7 +199,7 @@ static void write_json(const struct output *output, const struct record *record,
 
 		if (group->is_engine && !engines)
 			engines = add_object(root, "engines");
-		if (known_fields(group))
+		if (is_known(group))
 			add_group(group->is_engine ? engines : root, group);
 	}
 	clients = add_object(root, "clients");

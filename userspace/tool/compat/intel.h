@@ -55,14 +55,14 @@ enum format { FORMAT_SCREEN, FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
  * @is_recent: as from 1.28, and not as up to 1.27
  * @by_class: engines are averaged by class
  * @records: written so far
- * @has_columns: by group, whether text and CSV have it
+ * @columns: the groups that text and CSV have, with their last figures
  */
 struct output {
 	FILE *file;
 	enum format format;
 	bool is_recent, by_class;
 	unsigned long records;
-	bool has_columns[MAX_GROUPS];
+	struct record columns;
 };
 
 void begin_output(struct output *output);

@@ -156,9 +156,12 @@ static int dump(struct session *session, const struct request *request)
 	session->steady = true;
 	session_start(session);
 	flush_or_exit(stdout);
-	for (unsigned int lines = 0;
-	     (!request->limit || lines < request->limit) && next_report(session); lines++)
+	/* Whoever asks for so many lines is waiting for the end. */
+	for (unsigned long lines = 0; !request->limit || lines < request->limit; lines++) {
+		if (!next_report(session, lines && !request->limit))
+			break;
 		dump_line(file, session->views);
+	}
 	session_end(session);
 	if (file != stdout && fclose(file))
 		err(1, "%s", SAFE(request->dump));

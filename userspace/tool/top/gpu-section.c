@@ -86,7 +86,7 @@ static int busiest_engine(const struct view *view, const struct moment *moment)
 	unsigned int busiest = 0;
 
 	for (unsigned int i = 1; i < view->info->engine_count; i++)
-		if (moment->engines[i] > moment->engines[busiest])
+		if (moment->engines[i] > moment->engines[busiest] || isnan(moment->engines[busiest]))
 			busiest = i;
 	return busiest;
 }

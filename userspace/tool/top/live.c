@@ -115,7 +115,7 @@ static void end_command(struct live *live)
 	if (!live->held_output)
 		return;
 	rewind(live->held_output);
-	while ((length = fread(buffer, 1, sizeof(buffer), live->held_output)))
+	while (isatty(STDOUT_FILENO) && (length = fread(buffer, 1, sizeof(buffer), live->held_output)))
 		fwrite(buffer, 1, length, stdout);
 	fclose(live->held_output);
 }
@@ -154,6 +154,8 @@ static void show_until_the_end(struct live *live)
 		if (live->on_screen)
 			draw_screen(&live->screen);
 		event = session_wait(session);
+		if (terminal_has_gone())
+			break;
 		if (event == EVENT_STOP)
 			return;
 		if (event == EVENT_REPORT)
@@ -176,14 +178,13 @@ int run_live(struct session *session, const struct top_options *options)
 		.screen = { .session = session, .as_umr = options->as_umr, .doomed = -1 },
 	};
 
-	load_settings(&session->settings, options->as_umr);
+	/* The log is for scripts, so what was saved for the screen must not change its rate. */
+	if (!options->log_path || strcmp(options->log_path, "-") != 0) {
+		load_settings(&session->settings, options->as_umr);
+		session->what = options->as_umr ? 0 : GPUBUSY_READ_USUAL;
+	}
 	if (options->log_path)
 		open_log(&live);
-	/* The log is for scripts, so what was saved for the screen must not change its rate. */
-	if (live.log == stdout)
-		session->settings = (struct settings){};
-	else if (!options->as_umr)
-		session->what = GPUBUSY_READ_USUAL;
 	session->sample_units = options->as_umr;
 	session->sample_queues = live.log;
 	session->steady = live.log;

@@ -46,7 +46,7 @@ void sampler_request(struct sampler *sampler, struct gpubusy_gpu *gpu, unsigned 
 		request = (struct gpubusy_stream){ .sample_hz = sample_hz, .engines = engines,
 						   .registers = registers,
 						   .wakeup_bytes = WAKEUP_BYTES };
-	if (!memcmp(&request, &sampler->request, sizeof(request)))
+	if (!sampler->error && !memcmp(&request, &sampler->request, sizeof(request)))
 		return;
 	sampler_stop(sampler);
 	if (!request.sample_hz)

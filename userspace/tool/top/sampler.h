@@ -8,8 +8,8 @@
 /**
  * struct sampler - one stream and its sums over the present interval
  * @reader: NULL while there is no stream
- * @request: what was last asked for, even if in vain
- * @error: why that failed, or 0
+ * @request: what was last asked for
+ * @error: why that failed or the stream ended, or 0
  * @sample_hz: the rate that the module gives
  * @lost: samples dropped since the stream began
  * @asleep_since: when the GPU went to sleep or the interval began, or 0 while it is not asleep
@@ -33,7 +33,7 @@ struct sampler {
 	} counters[GPUBUSY_MAX_COUNTERS];
 };
 
-/* Starts, changes or stops the stream, unless this is what was last asked for. */
+/* Starts, changes or stops the stream, unless it is already as asked. */
 void sampler_request(struct sampler *sampler, struct gpubusy_gpu *gpu, unsigned int sample_hz,
 		     uint32_t engines, uint32_t registers);
 void sampler_stop(struct sampler *sampler);

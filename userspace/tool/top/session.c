@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "session.h"
+#include "terminal.h"
 
 #define NORMAL_HZ	100
 #define PRECISE_HZ	1000
@@ -123,11 +124,10 @@ static void reset_view(struct view *view)
 	view->rows = 0;
 }
 
-/* The context's list only grows, at its end. Returns whether any GPU is not what it was. */
-static bool follow_gpus(struct session *session)
+/* The context's list only grows, at its end. */
+static void follow_gpus(struct session *session)
 {
 	struct view **link = &session->views;
-	bool changed = false;
 
 	gpubusy_for_each_gpu(gpu, session->context) {
 		struct view *view = *link ?: must(calloc(1, sizeof(*view)));
@@ -137,26 +137,19 @@ static bool follow_gpus(struct session *session)
 		view->reading = gpubusy_gpu_reading(gpu);
 		if (!*link || view->generation != view->info->generation) {
 			reset_view(view);
-			changed = true;
+			request_samples(session, view);
 		}
-		changed |= view->sampler.error == ENODEV;
 		*link = view;
 		link = &view->next;
 	}
-	return changed;
-}
-
-static void request_all_samples(struct session *session)
-{
-	for_each_view(view, session)
-		request_samples(session, view);
 }
 
 void session_apply(struct session *session)
 {
 	uint64_t wait_ns = session_interval_ns(session);
 
-	request_all_samples(session);
+	for_each_view(view, session)
+		request_samples(session, view);
 	if (!session->steady)
 		wait_ns = MIN(wait_ns, QUICK_INTERVAL_NS);
 	session->due_ns = MIN(session->due_ns, now_ns() + wait_ns);
@@ -213,18 +206,21 @@ static void report_view(struct view *view, uint64_t time_ns)
 static void report(struct session *session)
 {
 	uint64_t interval_ns = session_interval_ns(session);
-	bool changed;
 
 	session->last_read = what_to_read(session);
-	if (gpubusy_update(session->context, session->last_read))
+	if (gpubusy_update(session->context, session->last_read)) {
+		terminal_close();
 		err(1, "cannot measure");
+	}
 	session->report_ns = now_ns();
 	session->touched_ns = session->report_ns;
-	changed = follow_gpus(session);
-	for_each_view(view, session)
+	follow_gpus(session);
+	for_each_view(view, session) {
 		report_view(view, session->report_ns);
-	if (changed)
-		request_all_samples(session);
+		/* The node of a GPU that returns may come late, and its permissions later. */
+		if (view->sampler.error)
+			request_samples(session, view);
+	}
 
 	/* Keep the beat, but do not catch up after having been stopped. */
 	session->due_ns += interval_ns;
@@ -267,6 +263,7 @@ enum event session_wait(struct session *session)
 		struct pollfd polled[MAX_POLLED];
 		uint64_t now = now_ns();
 		int ready = wait_for_input(session, polled, until > now ? until - now : 0);
+		bool changed;
 
 		if (ready < 0 && errno != EINTR)
 			err(1, "poll");
@@ -288,11 +285,9 @@ enum event session_wait(struct session *session)
 		}
 		for_each_view(view, session)
 			sampler_drain(&view->sampler);
-		if (polled[POLLED_GPUS].revents)
-			gpubusy_rescan(session->context);
-		if (follow_gpus(session))
-			request_all_samples(session);
-		if (polled[POLLED_GPUS].revents)
+		changed = polled[POLLED_GPUS].revents && gpubusy_rescan(session->context);
+		follow_gpus(session);
+		if (changed)
 			return EVENT_OTHER;
 	}
 }

@@ -2,6 +2,7 @@
 /* The table of processes or cgroups. */
 #include <math.h>
 #include <pwd.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -9,17 +10,19 @@
 #include "panels.h"
 #include "screen.h"
 
-#define REMEMBERED_USERS 64
 /* Narrower screens go without the columns that matter least. */
 #define ROOMY_WIDTH 100
 
+/* It is sorted by @text, or where that is NULL by @number. */
 struct row {
 	const struct view *view;
 	const struct gpubusy_usage *usage;
+	const char *text;
+	double number;
 };
 
 /* A negative width is aligned to the left. */
-static const int widths[COLUMN_COUNT] = {
+static const int least_widths[COLUMN_COUNT] = {
 	[COLUMN_PID] = 7, [COLUMN_USER] = -8, [COLUMN_GPU] = -5, [COLUMN_BUSY] = 6,
 	[COLUMN_ENGINE] = -6, [COLUMN_TIME] = 8, [COLUMN_VRAM] = 8, [COLUMN_VISIBLE] = 8,
 	[COLUMN_SYSTEM] = 8, [COLUMN_NAME] = -15, [COLUMN_CGROUP] = -255,
@@ -43,29 +46,53 @@ bool column_shows(const struct screen *screen, enum column column)
 	}
 }
 
+/* Cut short, the name of a card or an engine could be another's. A column that is hidden gets 0. */
+static void choose_widths(const struct screen *screen, int *widths)
+{
+	memcpy(widths, least_widths, sizeof(least_widths));
+	for_each_view(view, screen->session) {
+		widths[COLUMN_GPU] = MIN(widths[COLUMN_GPU], -(int)strlen(view->info->label));
+		for (unsigned int i = 0; i < view->info->engine_count; i++)
+			widths[COLUMN_ENGINE] = MIN(widths[COLUMN_ENGINE],
+						    -(int)strlen(view->info->counters[i].name));
+	}
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		if (!column_shows(screen, column))
+			widths[column] = 0;
+}
+
+struct user {
+	uid_t uid;
+	char name[32];
+};
+
+static int compare_users(const void *left, const void *right)
+{
+	const struct user *a = left, *b = right;
+
+	return (a->uid > b->uid) - (a->uid < b->uid);
+}
+
 /* Asking may mean asking a server, so the answers are kept. */
 static const char *user_name(uid_t uid)
 {
-	static struct {
-		uid_t uid;
-		char name[32];
-	} users[REMEMBERED_USERS];
-	static unsigned int count;
-	const struct passwd *user;
-	unsigned int place;
+	static void *users;
+	struct user **known = tfind(&(struct user){ .uid = uid }, &users, compare_users), *user;
+	const struct passwd *entry;
 
 	if (uid == (uid_t)-1)
 		return "";
-	for (place = 0; place < MIN(count, REMEMBERED_USERS); place++)
-		if (users[place].uid == uid)
-			return users[place].name;
-	place = count++ % REMEMBERED_USERS;
-	users[place].uid = uid;
-	user = getpwuid(uid);
-	if (user)
-		return safe_text(users[place].name, sizeof(users[place].name), user->pw_name);
-	sprintf(users[place].name, "%u", uid);
-	return users[place].name;
+	if (known)
+		return (*known)->name;
+	user = must(malloc(sizeof(*user)));
+	user->uid = uid;
+	entry = getpwuid(uid);
+	if (entry)
+		safe_text(user->name, sizeof(user->name), entry->pw_name);
+	else
+		sprintf(user->name, "%u", uid);
+	known = must(tsearch(user, &users, compare_users));
+	return (*known)->name;
 }
 
 /* The engine that it is using most, or else has used most. */
@@ -132,34 +159,28 @@ static double number_in(const struct row *row, enum column column)
 	}
 }
 
-static bool ascends(enum column column)
+static bool descends(const struct screen *screen)
 {
-	return column == COLUMN_PID || widths[column] < 0;
+	enum column sort = screen->session->settings.sort;
+
+	return (sort == COLUMN_PID || least_widths[sort] < 0) == is_on(screen, REVERSE_SORT);
 }
 
 /* Ties go by process, so that idle ones do not swap places. */
-static int compare_rows(const void *left, const void *right, void *argument)
+static int compare_rows(const void *left, const void *right, void *descending)
 {
-	const struct settings *settings = argument;
 	const struct row *a = left, *b = right;
-	enum column column = settings->sort;
-	int order;
+	int order = a->text ? strcmp(a->text, b->text) : (a->number > b->number) - (a->number < b->number);
 
-	if (widths[column] < 0) {
-		order = strcmp(text_in(a, column), text_in(b, column));
-	} else {
-		double x = fmax(number_in(a, column), -1), y = fmax(number_in(b, column), -1);
-
-		order = (x > y) - (x < y);
-	}
-	if (ascends(column) == settings->on[REVERSE_SORT])
+	if (*(const bool *)descending)
 		order = -order;
 	return order ?: a->usage->pid - b->usage->pid ?: strcmp(a->usage->name, b->usage->name);
 }
 
 static int collect_rows(const struct screen *screen, struct row **rows)
 {
-	bool cgroups = is_on(screen, BY_CGROUP);
+	enum column sort = screen->session->settings.sort;
+	bool cgroups = is_on(screen, BY_CGROUP), descending = descends(screen);
 	unsigned int room = 1;
 	int count = 0;
 
@@ -170,13 +191,18 @@ static int collect_rows(const struct screen *screen, struct row **rows)
 		for (unsigned int i = 0; view_shows(screen, view) && view->info->present; i++) {
 			const struct gpubusy_usage *usage = cgroups ? gpubusy_gpu_cgroup(view->gpu, i) :
 								      gpubusy_gpu_process(view->gpu, i);
+			struct row *row = &(*rows)[count];
 
 			if (!usage)
 				break;
-			(*rows)[count++] = (struct row){ view, usage };
+			row->view = view;
+			row->usage = usage;
+			row->text = text_in(row, sort);
+			row->number = isnan(number_in(row, sort)) ? -1 : number_in(row, sort);
+			count++;
 		}
 	}
-	qsort_r(*rows, count, sizeof(**rows), compare_rows, &screen->session->settings);
+	qsort_r(*rows, count, sizeof(**rows), compare_rows, &descending);
 	return count;
 }
 
@@ -227,13 +253,14 @@ static const char *format_number(char buffer[static 16], const struct screen *sc
 	return buffer;
 }
 
-static void draw_row(const struct screen *screen, const struct row *row, enum style style)
+static void draw_row(const struct screen *screen, const int *widths, const struct row *row,
+		     enum style style)
 {
 	for (int column = 0; line_shows() && column < COLUMN_COUNT; column++) {
 		bool coloured = column == COLUMN_BUSY && style == STYLE_PLAIN;
 		char buffer[16];
 
-		if (!column_shows(screen, column))
+		if (!widths[column])
 			continue;
 		put_field(coloured ? load_style(row->usage->busy) : style,
 			  text_in(row, column == COLUMN_CGROUP && is_on(screen, BY_CGROUP) ?
@@ -244,16 +271,16 @@ static void draw_row(const struct screen *screen, const struct row *row, enum st
 	end_line();
 }
 
-static void draw_header(const struct screen *screen)
+static void draw_header(const struct screen *screen, const int *widths)
 {
 	for (int column = 0; column < COLUMN_COUNT; column++) {
 		bool sorted = column == (int)screen->session->settings.sort;
 		enum style style = sorted ? STYLE_SORTED : STYLE_BANNER;
 
-		if (!column_shows(screen, column))
+		if (!widths[column])
 			continue;
 		put_field(style, column_names[column], column == COLUMN_CGROUP ? 6 : widths[column]);
-		put(style, !sorted ? " " : ascends(column) == is_on(screen, REVERSE_SORT) ? "v" : "^");
+		put(style, !sorted ? " " : descends(screen) ? "v" : "^");
 	}
 	pad_to(STYLE_BANNER, canvas_width());
 	end_line();
@@ -263,22 +290,23 @@ void draw_table(struct screen *screen)
 {
 	const char *missing = NULL;
 	struct row *rows;
-	int count = collect_rows(screen, &rows), selected;
+	int count = collect_rows(screen, &rows), selected, widths[COLUMN_COUNT];
 
-	draw_header(screen);
+	choose_widths(screen, widths);
+	draw_header(screen, widths);
 	selected = update_selection(screen, rows, count);
 	for (int i = 0; i < count; i++)
-		draw_row(screen, &rows[i], i == selected ? STYLE_SORTED :
-					   rows[i].usage->ended ? STYLE_FAINT : STYLE_PLAIN);
+		draw_row(screen, widths, &rows[i], i == selected ? STYLE_SORTED :
+						   rows[i].usage->ended ? STYLE_FAINT : STYLE_PLAIN);
 	free(rows);
 
 	for_each_view(view, screen->session) {
-		struct row rest = { view, gpubusy_gpu_unattributed(view->gpu) };
+		struct row rest = { .view = view, .usage = gpubusy_gpu_unattributed(view->gpu) };
 
 		if (!view_shows(screen, view) || !view->info->present || !view->reports)
 			continue;
 		if (rest.usage && !isnan(rest.usage->busy))
-			draw_row(screen, &rest, STYLE_FAINT);
+			draw_row(screen, widths, &rest, STYLE_FAINT);
 		if (!missing)
 			missing = gpubusy_gpu_missing(view->gpu, GPUBUSY_FEATURE_PROCESSES);
 	}

@@ -7,6 +7,7 @@
 #include <curses.h>
 #include <errno.h>
 #include <langinfo.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,6 +133,8 @@ bool terminal_open(bool colour)
 
 void terminal_close(void)
 {
+	int error = errno;
+
 	if (!rows)
 		return;
 	endwin();
@@ -140,6 +143,12 @@ void terminal_close(void)
 		free(rows[i].bytes);
 	free(rows);
 	rows = NULL;
+	errno = error;
+}
+
+bool terminal_has_gone(void)
+{
+	return rows && !isatty(STDOUT_FILENO);
 }
 
 void terminal_forget(void)
@@ -195,7 +204,21 @@ static char *add_move(char *end, int number)
 	return mempcpy(end, sequence->bytes, sequence->length);
 }
 
-/* In one write, so that no half-drawn frame shows. A terminal that has gone also hangs up. */
+static void send_bytes(const char *bytes, const char *end)
+{
+	while (bytes < end) {
+		ssize_t written = write(STDOUT_FILENO, bytes, end - bytes);
+
+		/* Another program may have left the terminal non-blocking. */
+		if (written < 0 && errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT }, 1, -1);
+		else if (written < 0 && errno != EINTR)
+			return;
+		bytes += MAX(written, 0);
+	}
+}
+
+/* In one write, so that no half-drawn frame shows. */
 void terminal_flush(void)
 {
 	size_t size = sizeof(struct sequence);
@@ -216,13 +239,6 @@ void terminal_flush(void)
 		row->sent = true;
 	}
 	/* Where ncurses believes the cursor to be. */
-	end = add_move(end, 0);
-	for (const char *rest = frame; rest < end;) {
-		ssize_t written = write(STDOUT_FILENO, rest, end - rest);
-
-		if (written < 0 && errno != EINTR)
-			break;
-		rest += MAX(written, 0);
-	}
+	send_bytes(frame, add_move(end, 0));
 	free(frame);
 }

@@ -32,8 +32,11 @@ struct sequence {
  * SIGWINCH and SIGTSTP: let them in while waiting, and then call terminal_forget().
  */
 bool terminal_open(bool colour);
-void terminal_close(void);
 void terminal_forget(void);
+/* Does nothing unless it is open, and leaves errno alone. */
+void terminal_close(void);
+/* It was open, and has hung up. No signal need say so. */
+bool terminal_has_gone(void);
 
 int terminal_columns(void);
 int terminal_rows(void);

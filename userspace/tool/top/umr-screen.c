@@ -65,6 +65,15 @@ static void draw_panel(const struct screen *screen, const struct panel *panel, i
 #define IN_UNITS(bytes, unit) MEASURE(COUNT, floor((bytes) / (unit)), false)
 #define SENSOR_MIB(view, sensor) IN_UNITS(gpubusy_gpu_sensor((view)->gpu, sensor), MIB)
 
+static void put_process(const struct gpubusy_usage *usage)
+{
+	put_format(STYLE_PLAIN, "   %s(%5d)", SAFE(usage->name), usage->pid);
+	pad_to(STYLE_PLAIN, 33);
+	put_format(STYLE_PLAIN, ": %10s KiB VRAM, %10s KiB vis VRAM, %10s KiB GTT",
+		   IN_UNITS(usage->vram_bytes, 1024), IN_UNITS(usage->visible_vram_bytes, 1024),
+		   IN_UNITS(usage->system_bytes, 1024));
+}
+
 static void draw_memory(const struct view *view)
 {
 	const struct gpubusy_usage *usage;
@@ -75,11 +84,8 @@ static void draw_memory(const struct view *view)
 		   SENSOR_MIB(view, GPUBUSY_VISIBLE_VRAM_TOTAL));
 	end_line();
 	for (unsigned int i = 0; (usage = gpubusy_gpu_process(view->gpu, i)); i++) {
-		put_format(STYLE_PLAIN, "   %s(%5d)", SAFE(usage->name), usage->pid);
-		pad_to(STYLE_PLAIN, 33);
-		put_format(STYLE_PLAIN, ": %10s KiB VRAM, %10s KiB vis VRAM, %10s KiB GTT",
-			   IN_UNITS(usage->vram_bytes, 1024), IN_UNITS(usage->visible_vram_bytes, 1024),
-			   IN_UNITS(usage->system_bytes, 1024));
+		if (line_shows())
+			put_process(usage);
 		end_line();
 	}
 }
