@@ -27,8 +27,9 @@ installed in _gpubusy/compat_ under the library directory:
 PATH=/usr/local/lib/gpubusy/compat:$PATH frigate
 ```
 
-While the GPU is unreadable no record is written. After 10 seconds of that, or
-when the GPU goes, the stand-ins for intel_gpu_top and radeontop exit with 1.
+While the GPU is gone or unreadable, intel_gpu_top and radeontop write no record.
+After 10 seconds they say so on standard error, and go on waiting; but before the
+first record, or under radeontop's *-l*, they exit with 1.
 
 # INTEL_GPU_TOP
 
@@ -66,7 +67,8 @@ Unlike the real program:
 
 - The first record covers 0.2 seconds, not an instant.
 - The xe driver works too. A figure that the driver lacks is left out of JSON,
-  is "-" in text and is empty in CSV.
+  is "-" in text and is empty in CSV. The first record fixes the columns.
+- A client's memory has only "resident".
 - There is no memory controller bandwidth, and no filter by code name.
 - With several GTs, the frequency and RC6 are those of the first.
 - The default GPU is the first even if a later one is discrete.
@@ -113,8 +115,9 @@ would keep the GPU awake.
 	describes. The settings are read from and saved to _~/.umrtop_; without it
 	GRBM, TA and VGT are on. None of umr's other commands is here.
 
-*-O* *use_colour*, *-O* *use_color*
-	Colour.
+*-O*, *--option* _OPTIONS_
+	With *use_colour* or *use_color*, percentages are blue up to 10, green up to
+	20, yellow up to 35 and red above.
 
 *-i*, *--instance* _CARD_; *--pci*, *--by-pci* _ADDRESS_
 	The card, by its number or address. The default is the first AMD GPU.

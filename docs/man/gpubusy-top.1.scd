@@ -14,12 +14,15 @@ gpubusy-top - show every GPU and who is using it, live
 
 For each GPU the screen has a graph of the busiest engine, in that engine's
 colour; a bar and a history for each engine; memory, clocks, power and
-temperature; and the panels that are switched on. Below is a table of the
-processes, with an "unattributed" row for the rest of each GPU's load. GPUs may
-come and go meanwhile.
+temperature; and the panels that are on. A figure that cannot be read is "-".
+GPUs and the module may come and go meanwhile. The title gives the slowest sample
+rate behind the figures. At most 1024 columns and 512 lines are used.
 
-A figure that cannot be read shows as "-", never as 0. Percentages are blue up
-to 10, green up to 20, yellow up to 35 and red above.
+Below is a table of the processes, with an "unattributed" row for the rest of
+each GPU's load. BUSY is the largest share of any engine, and ENGINE is that
+engine. TIME is the time on all engines since *top* began. VRAM, VISIBLE and
+SYSTEM are what is held now in the GPU's memory, in the part of it that the CPU
+can reach, and in system memory. CGROUP appears from 100 columns on.
 
 When standard output is not a terminal, or *TERM* is unset, unknown or cannot
 move the cursor, each report is printed as plain text instead. Scripts should
@@ -45,133 +48,55 @@ use *gpubusy-watch*(1), whose fields are fixed.
 *-e*, *--execute* _COMMAND_
 	Run a shell command, and stop at the first report after it has ended.
 	While the screen is up the command gets no keys, and what it writes for
-	the terminal is held back until the end. *q* sends it *SIGTERM*.
-
-*-h*, *--help*
-	List the options.
+	the terminal is held back until the end. It gets *SIGTERM* if you
+	quit or the terminal goes.
 
 # PANELS
 
 Units are listed busiest first, without the idle ones. A panel that a GPU cannot
-give says why. Those marked with a star are sampled only while they are on, and
-need *CAP_PERFMON*.
+give says why. Those with a star are sampled only while they are on, and need
+*CAP_PERFMON*. The module cannot be unloaded while *top* is sampling.
 
-[[ *Key*
-:[ *Setting*
-:[ *Panel*
-:< *Shows*
-|  s
-:  grbm
-:  GRBM
-:  The main units. On Intel it is named Units, and from Gen6 on needs *1*, *a* or *-s*.
-|  G
-:  gfxpwr
-:  GFX PWR \*
-:  Power and clock gating of the graphics block
-|  n
-:  sensors
-:  Sensors
-:  Clocks, voltages, the firmware's load, temperature, power
-|  t
-:  ta
-:  TA \*
-:  The stages of one texture addresser
-|  g
-:  vgt
-:  VGT \*
-:  The stages of one vertex grouper
-|  u
-:  uvd
-:  UVD \*
-:  The video decoder
-|  c
-:  vce
-:  VCE \*
-:  The video encoders
-|  m
-:  memory_hub
-:  MC HUB \*
-:  Requests outstanding in the memory hub
-|  d
-:  sdma
-:  SDMA \*
-:  The copy engines
-|  r
-:  drm
-:  DRM
-:  Bytes moved, evictions and fences. WAVES is never read, since that takes a register write.
-|  v
-:  vram
-:  VRAM
-:  Memory totals, and the VISIBLE column of the table
-|  b
-:  srbm
-:  SRBM \*
-:  The memory controller and the bus interface
+```
+Key  Setting     Panel      Shows
+s    grbm        GRBM       the main units
+G    gfxpwr      GFX PWR *  power and clock gating of the graphics block
+n    sensors     Sensors    clocks, voltages, firmware load, heat, power
+t    ta          TA *       the stages of one texture addresser
+g    vgt         VGT *      the stages of one vertex grouper
+u    uvd         UVD *      the video decoder
+c    vce         VCE *      the video encoders
+m    memory_hub  MC HUB *   requests outstanding in the memory hub
+d    sdma        SDMA *     the copy engines
+r    drm         DRM        bytes moved, evictions and fences
+v    vram        VRAM       memory totals, and the VISIBLE column
+b    srbm        SRBM *     the memory controller and the bus interface
+```
+
+On Intel, GRBM is named Units, and from Gen6 on needs *1*, *a* or *-s*. WAVES in DRM
+is never read, since that takes a register write.
 
 # KEYS
 
-[[ *Key*
-:[ *Setting*
-:< *Action*
-|  a
-:  all
-:  All panels
-|  1
-:  high_precision
-:  Sample units 1000 times a second in place of 100, and show tenths
-|  2
-:  high_frequency
-:  Ten reports a second
-|  w
-:  wide
-:  Four columns in a panel in place of two
-|  i
-:  idle_units
-:  Idle units too, in a fixed order
-|  p
-:  cgroups
-:  List cgroups in place of processes
-|  < > Left Right
-:  sort
-:  Sort by the next column
-|  R
-:  reverse
-:  Reverse the sort
-|  Up Down Esc
-:  \-
-:  Select a process, or none
-|  k
-:  \-
-:  Send the selected process *SIGTERM*, after asking
-|  PgUp PgDn Home End
-:  \-
-:  Scroll
-|  Tab
-:  \-
-:  Show one GPU after another, then all
-|  l
-:  \-
-:  Start or stop the CSV log
-|  W
-:  \-
-:  Save the settings
-|  h ? F1
-:  \-
-:  Help
-|  q F10
-:  \-
-:  Leave the help, or quit
-
-The title gives the slowest sample rate behind the figures. Until a key or *-s*
-asks for samples, that is the module's own *sample_hz*.
-
-# THE TABLE
-
-BUSY is the largest share of any engine, and ENGINE is that engine. TIME is the
-time on all engines since *top* began. VRAM, VISIBLE and SYSTEM are what is held
-now in the GPU's memory, in the part of it that the CPU can reach, and in system
-memory. CGROUP appears from 100 columns on.
+```
+Key             Setting         Action
+a               all             all panels
+1               high_precision  1000 samples a second, not 100; tenths
+2               high_frequency  ten reports a second
+w               wide            four columns in a panel, not two
+i               idle_units      idle units too, in a fixed order
+p               cgroups         list cgroups in place of processes
+< > Left Right  sort            sort by the next column
+R               reverse         reverse the sort
+Up Down Esc                     select a process, or none
+k                               send it SIGTERM, after asking
+PgUp PgDn Home End              scroll
+Tab                             one GPU after another, then all
+l                               start or stop the CSV log
+W                               save the settings
+h ? F1                          help
+q F10                           leave the help, or quit
+```
 
 # LOGS
 
@@ -198,10 +123,14 @@ What is absent is empty.
 # FILES
 
 _$XDG_CONFIG_HOME/gpubusy/top.ini_, or _~/.config/gpubusy/top.ini_
-	What *W* saves: lines of "_setting_ = 0" or 1, and "sort = _COLUMN_".
+	Lines of "_setting_ = 0" or 1, and "sort = _COLUMN_". A line that begins
+	with # or ; is a comment. *W* writes the file afresh, without comments.
 
 _~/.umrtop_
-	The settings of umr. They are used while the file above does not exist.
+	The settings of umr, used while the file above does not exist.
+
+Each is UTF-8 with any line endings, and at most 64 KiB. A mistake in one is
+reported, and *top* does not start.
 
 # ENVIRONMENT
 

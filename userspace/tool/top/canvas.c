@@ -199,6 +199,21 @@ void put_format(enum style style, const char *format, ...)
 	put(style, text);
 }
 
+void put_paragraph(enum style style, const char *text)
+{
+	size_t indent = column, room = width - column;
+	const char *space;
+
+	while (strlen(text) > room && (space = memrchr(text, ' ', room + 1))) {
+		put_format(style, "%.*s", (int)(space - text), text);
+		end_line();
+		pad_to(STYLE_PLAIN, indent);
+		text = space + 1;
+	}
+	put(style, text);
+	end_line();
+}
+
 void pad_to(enum style style, int end_column)
 {
 	fill_to(style, &glyphs->from_left[0], end_column);

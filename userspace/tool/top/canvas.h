@@ -27,6 +27,8 @@ int line_column(void);
 void put(enum style style, const char *text);
 void put_right(enum style style, const char *text, int end_column);
 __attribute__((format(printf, 2, 3))) void put_format(enum style style, const char *format, ...);
+/* Ends the line with ASCII @text, which goes on in further lines from the same column. */
+void put_paragraph(enum style style, const char *text);
 void pad_to(enum style style, int column);
 void rule_to(int column);
 

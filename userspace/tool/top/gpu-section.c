@@ -271,8 +271,7 @@ static void draw_panel(const struct screen *screen, const struct view *view, enu
 	    !is_on(screen, IDLE_UNITS))
 		keep_busiest_first(&panel);
 	if (panel.missing || !panel.count) {
-		put(STYLE_FAINT, panel.missing ?: "all idle");
-		end_line();
+		put_paragraph(STYLE_FAINT, panel.missing ?: "all idle");
 		return;
 	}
 	for (unsigned int i = 0; i < panel.count; i++)
@@ -290,8 +289,7 @@ static void draw_remark(const struct view *view, const char *subject, const char
 	if (!remark)
 		return;
 	put_name(view, STYLE_WARNING, subject);
-	put(STYLE_PLAIN, remark);
-	end_line();
+	put_paragraph(STYLE_PLAIN, remark);
 }
 
 static void draw_gpu(const struct screen *screen, const struct view *view, int graph_height)

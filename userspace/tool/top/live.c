@@ -13,7 +13,7 @@
  * struct live - one run
  * @options: as given
  * @screen: valid even if not @on_screen
- * @on_screen: there is a terminal to draw on
+ * @on_screen: there is still a terminal to draw on
  * @log: the tab-separated one, or NULL
  * @child: the command, until its end has been noted
  * @held_output: what it wrote for the terminal while the screen was up
@@ -115,7 +115,7 @@ static void end_command(struct live *live)
 	if (!live->held_output)
 		return;
 	rewind(live->held_output);
-	while (isatty(STDOUT_FILENO) && (length = fread(buffer, 1, sizeof(buffer), live->held_output)))
+	while (live->on_screen && (length = fread(buffer, 1, sizeof(buffer), live->held_output)))
 		fwrite(buffer, 1, length, stdout);
 	fclose(live->held_output);
 }
@@ -154,8 +154,10 @@ static void show_until_the_end(struct live *live)
 		if (live->on_screen)
 			draw_screen(&live->screen);
 		event = session_wait(session);
-		if (terminal_has_gone())
+		if (terminal_has_gone()) {
+			live->on_screen = false;
 			break;
+		}
 		if (event == EVENT_STOP)
 			return;
 		if (event == EVENT_REPORT)

@@ -310,8 +310,6 @@ void draw_table(struct screen *screen)
 		if (!missing)
 			missing = gpubusy_gpu_missing(view->gpu, GPUBUSY_FEATURE_PROCESSES);
 	}
-	if (missing) {
-		put(STYLE_FAINT, missing);
-		end_line();
-	}
+	if (missing)
+		put_paragraph(STYLE_FAINT, missing);
 }

@@ -148,7 +148,8 @@ void terminal_close(void)
 
 bool terminal_has_gone(void)
 {
-	return rows && !isatty(STDOUT_FILENO);
+	/* With no events asked for, only a hang-up or an error counts. */
+	return rows && poll(&(struct pollfd){ .fd = STDOUT_FILENO }, 1, 0) > 0;
 }
 
 void terminal_forget(void)

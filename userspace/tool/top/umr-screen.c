@@ -48,8 +48,8 @@ static void draw_panel(const struct screen *screen, const struct panel *panel, i
 	put_format(STYLE_PLAIN, "%s Bits:", panel->title);
 	end_line();
 	if (panel->missing) {
-		put_format(STYLE_FAINT, " %s", panel->missing);
-		end_line();
+		put(STYLE_PLAIN, " ");
+		put_paragraph(STYLE_FAINT, panel->missing);
 		return;
 	}
 	for (unsigned int i = 0; i < panel->count; i++) {
