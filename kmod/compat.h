@@ -66,6 +66,14 @@ static inline const char *compat_fence_driver_name(struct dma_fence *fence)
 #define COMPAT_CLASS_CALLBACK(name, dev)	name(dev)
 #endif
 
+#define COMPAT_NOUVEAU_HAS_SCHEDULER	__is_defined(HAVE_NOUVEAU_VM_BIND)
+
+#ifdef HAVE_PMU_SCOPE
+#define compat_pmu_scope(pmu)	((pmu)->scope)
+#else
+#define compat_pmu_scope(pmu)	0
+#endif
+
 /* Tables lost their terminator when register_sysctl() became a macro that counts them. */
 #ifdef register_sysctl
 #define COMPAT_SYSCTL_END
@@ -76,10 +84,10 @@ static inline const char *compat_fence_driver_name(struct dma_fence *fence)
 /* virtio-gpu's tracepoints are in a private header, so here only the version can tell. */
 #if COMPAT_BEFORE(6, 3)
 #define COMPAT_VIRTIO_GPU_PROBE(name, ...)	name(__VA_ARGS__)
-#define compat_virtio_gpu_seqno(counter)	atomic_inc_return(counter)
+#define compat_virtio_gpu_seqno(guess)		(guess)
 #else
 #define COMPAT_VIRTIO_GPU_PROBE(name, ...)	name(__VA_ARGS__, u32 seqno)
-#define compat_virtio_gpu_seqno(counter)	((void)(counter), seqno)
+#define compat_virtio_gpu_seqno(guess)		(true ? seqno : (guess))
 #endif
 
 #endif

@@ -9,4 +9,6 @@ gpubusy-compat = -include $(1)/kmod/compat.h \
 	$(call gpubusy-has,DMA_FENCE_DRIVER_NAME,linux/dma-fence.h,dma_fence_driver_name) \
 	$(call gpubusy-has,DMA_FENCE_SPINLOCK,linux/dma-fence.h,dma_fence_spinlock) \
 	$(call gpubusy-has,DRM_FILE_RCU_PID,drm/drm_file.h,struct pid __rcu) \
-	$(call gpubusy-has,HRTIMER_SETUP,linux/hrtimer.h,hrtimer_setup)
+	$(call gpubusy-has,HRTIMER_SETUP,linux/hrtimer.h,hrtimer_setup) \
+	$(call gpubusy-has,NOUVEAU_VM_BIND,uapi/drm/nouveau_drm.h,DRM_NOUVEAU_VM_BIND) \
+	$(call gpubusy-has,PMU_SCOPE,linux/perf_event.h,PERF_PMU_SCOPE_NONE)

@@ -18,7 +18,7 @@ const struct sched_driver gpubusy_sched_drivers[] = {
 		       IF_SAMPLED("sdma1", "sdma1"), IF_SAMPLED("page1", "sdma1"),
 		       TO("sdma", "sdma", .only_without = "sdma0"),
 		       TO("page", "sdma", .only_without = "sdma0"),
-		       IF_SAMPLED("uvd", "uvd"), IF_SAMPLED("vce", "vce"),
+		       IF_SAMPLED("uvd", "uvd"), TO("vce", "vce", .only_with = "uvd"),
 		       AMD_VIDEO("uvd"), AMD_VIDEO("vce"), AMD_VIDEO("vcn"), AMD_VIDEO("jpeg"),
 		       AMD_VIDEO("vpe")),
 	}, {

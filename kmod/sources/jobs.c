@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/dma-fence.h>
+#include <linux/random.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -8,6 +9,8 @@
 /* Probes cannot allocate, so each tick makes room for twice the most that were in flight, and more. */
 #define SPARE_JOBS	512
 #define MAX_JOBS	16384
+/* Kept for jobs that reach an engine, so that any number of waiting ones cannot hide its load. */
+#define RESERVED_JOBS	96
 /* Twice what amdgpu lets one context have in flight. */
 #define MAX_QUEUED_AHEAD	64
 
@@ -117,16 +120,18 @@ static unsigned int ring_number(struct gpubusy_jobs *jobs, const void *key)
 	return ring;
 }
 
-static u32 hash_of(u64 context, u64 seqno)
+static struct hlist_head *bucket_of(struct gpubusy_jobs *jobs, u64 context, u64 seqno)
 {
-	return (u32)context << 16 ^ (u32)seqno;
+	u64 hash = context * jobs->hash_key[0] + seqno * jobs->hash_key[1];
+
+	return &jobs->by_name[hash >> (64 - HASH_BITS(jobs->by_name))];
 }
 
 static struct job *find(struct gpubusy_jobs *jobs, u64 context, u64 seqno)
 {
 	struct job *job;
 
-	hash_for_each_possible(jobs->by_name, job, named, hash_of(context, seqno))
+	hlist_for_each_entry(job, bucket_of(jobs, context, seqno), named)
 		if (job->seqno == seqno && job->context == context)
 			return job;
 	return NULL;
@@ -140,8 +145,11 @@ static struct job *add(struct gpubusy_jobs *jobs, const struct gpubusy_job_event
 	if (!job)
 		return NULL;
 	list_del_init(&job->node);
-	jobs->peak = max(jobs->peak, ++jobs->nr_in_flight);
-	hash_add(jobs->by_name, &job->named, hash_of(event->context, event->seqno));
+	jobs->nr_free--;
+	WRITE_ONCE(jobs->nr_in_flight, jobs->nr_in_flight + 1);
+	if (jobs->nr_in_flight > jobs->peak)
+		WRITE_ONCE(jobs->peak, jobs->nr_in_flight);
+	hlist_add_head(&job->named, bucket_of(jobs, event->context, event->seqno));
 	job->context = event->context;
 	job->seqno = event->seqno;
 	job->fence = dma_fence_get(event->fence);
@@ -170,8 +178,9 @@ void gpubusy_job_submitted(struct gpubusy_jobs *jobs, const struct gpubusy_job_e
 
 	rcu_read_lock();
 	raw_spin_lock_irqsave(lock_of(jobs), flags);
-	job = find(jobs, event->context, event->seqno) ?:
-	      add(jobs, event, ktime_get_ns(), event->early ? GPUBUSY_JOB_EARLY : 0);
+	job = find(jobs, event->context, event->seqno);
+	if (!job && jobs->nr_free > RESERVED_JOBS)
+		job = add(jobs, event, ktime_get_ns(), event->early ? GPUBUSY_JOB_EARLY : 0);
 	if (job && !job->account)
 		set_owner(job, gpubusy_accounts_get(&jobs->source.gpu->accounts, owner));
 	raw_spin_unlock_irqrestore(lock_of(jobs), flags);
@@ -203,7 +212,7 @@ static void hand_over(struct gpubusy_jobs *jobs, struct job *job, u64 handed_ns,
 	run_first_of_ring(jobs, job->ring, now);
 }
 
-/* Nobody saw this job submitted, but a later one of its context has the same owner. */
+/* This job was not followed from its submission, but a later one of its context has its owner. */
 static struct job *add_unseen(struct gpubusy_jobs *jobs, const struct gpubusy_job_event *event,
 			      u64 now)
 {
@@ -232,6 +241,23 @@ void gpubusy_job_handed(struct gpubusy_jobs *jobs, const struct gpubusy_job_even
 	else if (job->stage == QUEUED)
 		hand_over(jobs, job, event->early ? event->handed_ns : now, now);
 	raw_spin_unlock_irqrestore(lock_of(jobs), flags);
+}
+
+/* Spares a source from describing a job twice. If this returns false, it must do so after all. */
+bool gpubusy_known_job_handed(struct gpubusy_jobs *jobs, u64 context, u64 seqno)
+{
+	unsigned long flags;
+	struct job *job;
+	u64 now;
+
+	raw_spin_lock_irqsave(lock_of(jobs), flags);
+	job = find(jobs, context, seqno);
+	if (job && job->stage == QUEUED) {
+		now = ktime_get_ns();
+		hand_over(jobs, job, now, now);
+	}
+	raw_spin_unlock_irqrestore(lock_of(jobs), flags);
+	return job;
 }
 
 static void announce(struct gpubusy_jobs *jobs, const struct job *job, u64 now)
@@ -270,9 +296,10 @@ static struct dma_fence *end(struct gpubusy_jobs *jobs, struct job *job, u64 now
 		job->account->in_flight--;
 		job->account->seen = jiffies;
 	}
-	hash_del(&job->named);
+	hlist_del(&job->named);
 	list_move(&job->node, &jobs->free);
-	jobs->nr_in_flight--;
+	jobs->nr_free++;
+	WRITE_ONCE(jobs->nr_in_flight, jobs->nr_in_flight - 1);
 	if (job->ring != GPUBUSY_MAX_RINGS)
 		run_first_of_ring(jobs, job->ring, now);
 	return job->fence;
@@ -329,17 +356,18 @@ static void sweep_all(struct gpubusy_jobs *jobs, u64 all_over_before_ns)
 	for (i = 0; i < HASH_SIZE(jobs->by_name) && READ_ONCE(jobs->nr_in_flight); i++)
 		while (!hlist_empty(&jobs->by_name[i]) &&
 		       sweep(jobs, &jobs->by_name[i], all_over_before_ns))
-			;
+			cond_resched();
 }
 
 /* Makes room for more jobs and owners. Falling short only loses jobs, which is counted. */
 void gpubusy_jobs_restock(struct gpubusy_jobs *jobs)
 {
+	unsigned int wanted = min(2 * READ_ONCE(jobs->peak) + SPARE_JOBS, (u32)MAX_JOBS);
 	struct chunk *chunk;
 	unsigned int i;
 
 	gpubusy_accounts_restock(&jobs->source.gpu->accounts);
-	while (jobs->capacity < min(2 * READ_ONCE(jobs->peak) + SPARE_JOBS, (u32)MAX_JOBS)) {
+	while (jobs->capacity < wanted + RESERVED_JOBS) {
 		chunk = kvzalloc(sizeof(*chunk), GFP_KERNEL);
 		if (!chunk)
 			return;
@@ -348,6 +376,7 @@ void gpubusy_jobs_restock(struct gpubusy_jobs *jobs)
 		raw_spin_lock_irq(lock_of(jobs));
 		for (i = 0; i < CHUNK_JOBS; i++)
 			list_add_tail(&chunk->jobs[i].node, &jobs->free);
+		jobs->nr_free += CHUNK_JOBS;
 		raw_spin_unlock_irq(lock_of(jobs));
 	}
 }
@@ -379,10 +408,13 @@ int gpubusy_jobs_start(struct gpubusy_jobs *jobs)
 	INIT_LIST_HEAD(&jobs->chunks);
 	INIT_LIST_HEAD(&jobs->free);
 	jobs->capacity = 0;
+	jobs->nr_free = 0;
 	jobs->peak = 0;
 	jobs->nr_rings = 0;
+	jobs->hash_key[0] = get_random_u64() | 1;
+	jobs->hash_key[1] = get_random_u64() | 1;
 	gpubusy_jobs_restock(jobs);
-	return jobs->capacity ? 0 : -ENOMEM;
+	return jobs->capacity < SPARE_JOBS ? -ENOMEM : 0;
 }
 
 /* The source's probes must be detached. */

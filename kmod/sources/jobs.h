@@ -54,8 +54,10 @@ struct gpubusy_jobs_engine {
  * @chunks: the memory of all jobs; under &gpubusy_gpu.lock, as is @capacity
  * @capacity: the jobs in it
  * @free: those not in flight
- * @nr_in_flight: the rest
+ * @nr_free: how many
+ * @nr_in_flight: the rest; also read without the lock, as are @peak and the heads in @by_name
  * @peak: the most that have been in flight
+ * @hash_key: secret, since users choose their jobs' names and could fill one bucket
  * @by_name: those in flight
  */
 struct gpubusy_jobs {
@@ -68,8 +70,9 @@ struct gpubusy_jobs {
 	} rings[GPUBUSY_MAX_RINGS];
 	unsigned int nr_rings;
 	struct list_head chunks, free;
-	unsigned int capacity, nr_in_flight, peak;
-	DECLARE_HASHTABLE(by_name, 8);
+	unsigned int capacity, nr_free, nr_in_flight, peak;
+	u64 hash_key[2];
+	DECLARE_HASHTABLE(by_name, 9);
 };
 
 int gpubusy_jobs_add_engine(struct gpubusy_jobs *jobs, const char *name);
@@ -79,10 +82,11 @@ void gpubusy_jobs_stop(struct gpubusy_jobs *jobs);
 void gpubusy_jobs_collect(struct gpubusy_jobs *jobs, u64 all_over_before_ns);
 void gpubusy_jobs_restock(struct gpubusy_jobs *jobs);
 
-/* These three may be called in any context. */
+/* These may be called in any context. */
 void gpubusy_job_submitted(struct gpubusy_jobs *jobs, const struct gpubusy_job_event *event,
 			   struct task_struct *owner);
 void gpubusy_job_handed(struct gpubusy_jobs *jobs, const struct gpubusy_job_event *event);
+bool gpubusy_known_job_handed(struct gpubusy_jobs *jobs, u64 context, u64 seqno);
 bool gpubusy_job_ended(struct gpubusy_jobs *jobs, u64 context, u64 seqno);
 
 #endif

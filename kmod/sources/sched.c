@@ -15,10 +15,14 @@
 #include "jobs.h"
 #include "tracepoints.h"
 
+/* The most buffers and fences to look at when a watch begins. Users can make any number. */
+#define MAX_SEARCH	(1 << 17)
+
 struct sched_source {
 	struct gpubusy_jobs jobs;
 	const struct sched_driver *driver;
 	struct gpubusy_probes probes;
+	int search_left;
 	unsigned int nr_routes;
 	struct {
 		const char *prefix;
@@ -40,15 +44,13 @@ static bool is_ours(const struct sched_source *self, const struct drm_gpu_schedu
 	return sched->dev && !strcmp(dev_driver_string(sched->dev), core_driver);
 }
 
-/* Returns false if the job is another GPU's, or for no engine. */
+/* For a job that is ours. Returns false if it is for no engine. */
 static bool describe(const struct sched_source *self, struct drm_sched_fence *fence,
 		     struct gpubusy_job_event *event)
 {
 	const struct drm_gpu_scheduler *sched = fence->sched;
 	unsigned int i;
 
-	if (!is_ours(self, sched))
-		return false;
 	for (i = 0; i < self->nr_routes; i++) {
 		if (strncmp(sched->name, self->routes[i].prefix, self->routes[i].length))
 			continue;
@@ -72,16 +74,19 @@ static void on_queue(void *data, struct drm_sched_job *job, struct drm_sched_ent
 	struct gpubusy_job_event event;
 	struct sched_source *self = data;
 
-	if (describe(self, job->s_fence, &event))
+	if (is_ours(self, job->s_fence->sched) && describe(self, job->s_fence, &event))
 		gpubusy_job_submitted(&self->jobs, &event, current);
 }
 
 static void on_run(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
+	struct drm_sched_fence *fence = job->s_fence;
 	struct gpubusy_job_event event;
 	struct sched_source *self = data;
 
-	if (describe(self, job->s_fence, &event))
+	if (is_ours(self, fence->sched) &&
+	    !gpubusy_known_job_handed(&self->jobs, fence->finished.context, fence->finished.seqno) &&
+	    describe(self, fence, &event))
 		gpubusy_job_handed(&self->jobs, &event);
 }
 
@@ -93,7 +98,10 @@ static void on_done(void *data, struct drm_sched_fence *fence)
 		gpubusy_job_ended(&self->jobs, fence->finished.context, fence->finished.seqno);
 }
 
-/* Last event first, so that no job is seen to begin whose end could be missed. */
+/*
+ * Last event first, so that no job is seen to begin whose end could be missed. Linux 6.17 renamed
+ * them and kept their arguments, which are in a private header where no compiler can check them.
+ */
 static const struct gpubusy_probe probes[] = {
 	{ "drm_sched_job_done", "drm_sched_process_job", on_done },
 	{ "drm_sched_job_run", "drm_run_job", on_run },
@@ -113,29 +121,29 @@ static struct drm_sched_fence *unfinished_job(struct dma_fence *fence)
 	return job;
 }
 
-static void adopt_job(struct sched_source *self, struct drm_sched_fence *job,
+/* Returns whether the job is for one of this GPU's engines, and unfinished. */
+static bool adopt_job(struct sched_source *self, struct drm_sched_fence *job,
 		      struct task_struct *owner)
 {
 	struct gpubusy_job_event event;
 
 	if (test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &job->finished.flags) ||
-	    !describe(self, job, &event))
-		return;
+	    !is_ours(self, job->sched) || !describe(self, job, &event))
+		return false;
 	event.early = true;
 	gpubusy_job_submitted(&self->jobs, &event, owner);
-	if (!test_bit(DMA_FENCE_FLAG_TIMESTAMP_BIT, &job->scheduled.flags))
-		return;
-	/* Pairs with dma_fence_signal(), which writes the time before it sets that bit. */
-	smp_rmb();
-	event.handed_ns = ktime_to_ns(job->scheduled.timestamp);
-	gpubusy_job_handed(&self->jobs, &event);
+	if (test_bit_acquire(DMA_FENCE_FLAG_TIMESTAMP_BIT, &job->scheduled.flags)) {
+		event.handed_ns = ktime_to_ns(job->scheduled.timestamp);
+		gpubusy_job_handed(&self->jobs, &event);
+	}
+	return true;
 }
 
-static void adopt_fence(struct sched_source *self, struct dma_fence *fence, struct drm_file *file)
+static void adopt_fence(struct sched_source *self, struct dma_fence *fence,
+			struct task_struct *owner)
 {
-	struct task_struct *owner = pid_task(compat_drm_file_pid(file), PIDTYPE_PID);
 	struct drm_sched_fence *found = unfinished_job(fence);
-	struct drm_gpu_scheduler *sched = NULL;
+	struct drm_gpu_scheduler *sched;
 	struct drm_sched_job *job;
 	unsigned long flags;
 
@@ -143,15 +151,13 @@ static void adopt_fence(struct sched_source *self, struct dma_fence *fence, stru
 		return;
 	/* A scheduler outlives its unsignalled fences, and this lock holds off the signal. */
 	spin_lock_irqsave(&found->lock, flags);
-	if (!test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &fence->flags) && is_ours(self, found->sched)) {
-		adopt_job(self, found, owner);
-		sched = found->sched;
-	}
+	sched = adopt_job(self, found, owner) ? found->sched : NULL;
 	spin_unlock_irqrestore(&found->lock, flags);
 
 	/*
 	 * A buffer holds only the last fence of each context, so ask the scheduler for the jobs
-	 * before it. One that serves a single queue may be freed by now; the others stay.
+	 * before it. Only a ring's is sure to be there still: one that serves a single queue or
+	 * address space goes with its client.
 	 */
 	if (!sched || (self->driver->flags & SCHED_UPPER_BOUND))
 		return;
@@ -162,38 +168,58 @@ static void adopt_fence(struct sched_source *self, struct dma_fence *fence, stru
 	spin_unlock(&sched->job_list_lock);
 }
 
-static void adopt_reservation(struct sched_source *self, struct dma_resv *resv,
-			      struct drm_file *file)
+static void adopt_buffer(struct sched_source *self, struct drm_gem_object *buffer,
+			 struct drm_file *file)
 {
+	/* A shared buffer, such as a window's, does not say whose jobs are on it. */
+	bool shared = data_race(buffer->handle_count) > 1;
 	struct dma_resv_iter cursor;
 	struct dma_fence *fence;
 
-	dma_resv_iter_begin(&cursor, resv, DMA_RESV_USAGE_BOOKKEEP);
+	dma_resv_iter_begin(&cursor, buffer->resv, DMA_RESV_USAGE_BOOKKEEP);
 	dma_resv_for_each_fence_unlocked(&cursor, fence) {
+		if (--self->search_left < 0)
+			break;
 		rcu_read_lock();
-		adopt_fence(self, fence, file);
+		adopt_fence(self, fence,
+			    shared ? NULL : pid_task(compat_drm_file_pid(file), PIDTYPE_PID));
 		rcu_read_unlock();
+		gpubusy_jobs_restock(&self->jobs);
+		cond_resched();
 	}
 	dma_resv_iter_end(&cursor);
+}
+
+/* Returns a reference to the buffer with the lowest handle from @handle on, or NULL. */
+static struct drm_gem_object *next_buffer(struct drm_file *file, int *handle)
+{
+	struct drm_gem_object *buffer;
+
+	spin_lock(&file->table_lock);
+	buffer = idr_get_next(&file->object_idr, handle);
+	if (buffer)
+		drm_gem_object_get(buffer);
+	spin_unlock(&file->table_lock);
+	return buffer;
 }
 
 static void adopt_file(struct sched_source *self, struct drm_file *file)
 {
 	const struct dma_resv *last = NULL;
-	struct drm_gem_object *object;
+	struct drm_gem_object *buffer;
 	int handle = 0;
 
 	do {
-		/* The handle keeps the object for as long as this lock is held. */
-		spin_lock(&file->table_lock);
-		object = idr_get_next(&file->object_idr, &handle);
-		if (object && object->resv != last) {
-			last = object->resv;
-			adopt_reservation(self, object->resv, file);
-		}
-		spin_unlock(&file->table_lock);
+		buffer = next_buffer(file, &handle);
+		if (!buffer)
+			return;
+		/* The private buffers of one address space share their fences. */
+		if (buffer->resv != last)
+			adopt_buffer(self, buffer, file);
+		last = buffer->resv;
+		drm_gem_object_put(buffer);
 		cond_resched();
-	} while (object && handle++ < INT_MAX);
+	} while (--self->search_left >= 0 && !check_add_overflow(handle, 1, &handle));
 }
 
 /*
@@ -205,10 +231,12 @@ static void adopt_jobs_in_flight(struct sched_source *self)
 	struct drm_device *drm = self->jobs.source.gpu->drm;
 	struct drm_file *file;
 
+	self->search_left = MAX_SEARCH;
 	mutex_lock(&drm->filelist_mutex);
 	list_for_each_entry(file, &drm->filelist, lhead) {
 		adopt_file(self, file);
-		gpubusy_jobs_restock(&self->jobs);
+		if (self->search_left < 0)
+			break;
 	}
 	mutex_unlock(&drm->filelist_mutex);
 }
@@ -263,6 +291,9 @@ static int add_routes(struct sched_source *self)
 
 static bool find_tracepoints(struct sched_source *self)
 {
+	/* Before it had jobs there, the scheduler would be another driver's, and could be unloaded. */
+	if (gpubusy_driver_is(self->jobs.source.gpu, "nouveau") && !COMPAT_NOUVEAU_HAS_SCHEDULER)
+		return false;
 	/* AMD's own packages bring an amdgpu with its own scheduler, whose structures differ. */
 	if (gpubusy_driver_is(self->jobs.source.gpu, "amdgpu") && !IS_BUILTIN(CONFIG_DRM_SCHED) &&
 	    gpubusy_probes_find(&self->probes, "amd_sched", probes, ARRAY_SIZE(probes)))

@@ -45,8 +45,18 @@ static void COMPAT_VIRTIO_GPU_PROBE(on_command, void *data, struct virtqueue *qu
 {
 	struct virtio_source *self = data;
 
-	if (is_control_queue(self, queue))
-		begin(self, SEEN, compat_virtio_gpu_seqno(&self->sent), current);
+	/* The panic screen sends commands too, and a stopped CPU may hold our lock. */
+	if (is_control_queue(self, queue) && !oops_in_progress)
+		begin(self, SEEN, compat_virtio_gpu_seqno((u32)atomic_inc_return(&self->sent)),
+		      current);
+}
+
+/* Takes the answers to come in order. If every command has had its own, none has this number. */
+static u32 next_answered(struct virtio_source *self)
+{
+	if (atomic_read(&self->answered) == atomic_read(&self->sent))
+		return atomic_read(&self->answered);
+	return atomic_inc_return(&self->answered);
 }
 
 static void COMPAT_VIRTIO_GPU_PROBE(on_answer, void *data, struct virtqueue *queue,
@@ -55,10 +65,8 @@ static void COMPAT_VIRTIO_GPU_PROBE(on_answer, void *data, struct virtqueue *que
 	struct virtio_source *self = data;
 
 	if (is_control_queue(self, queue) &&
-	    !gpubusy_job_ended(&self->jobs, SEEN, compat_virtio_gpu_seqno(&self->answered))) {
+	    !gpubusy_job_ended(&self->jobs, SEEN, compat_virtio_gpu_seqno(next_answered(self))))
 		gpubusy_job_ended(&self->jobs, SENT_EARLIER, 0);
-		atomic_dec(&self->answered);
-	}
 }
 
 static const struct gpubusy_probe probes[] = {
@@ -75,7 +83,7 @@ static bool has_unanswered(struct virtio_source *self)
 	spin_lock(&self->device->vqs_list_lock);
 	list_for_each_entry(queue, &self->device->vqs, list)
 		if (is_control_queue(self, queue))
-			unanswered = READ_ONCE(queue->num_free) < queue->num_max;
+			unanswered = data_race(queue->num_free) < queue->num_max;
 	spin_unlock(&self->device->vqs_list_lock);
 	return unanswered;
 }

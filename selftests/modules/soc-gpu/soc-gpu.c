@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Stands in for the GPU drivers of SoCs, which cannot run on a PC: a platform device with a DRM
- * node and real drm_sched schedulers, all named by parameters. Writing "SCHEDULER MICROSECONDS"
- * to the parameter "submit" queues a job. Each scheduler runs its jobs one after another.
+ * node and real drm_sched schedulers, all named by parameters. Writing "SCHEDULER MICROSECONDS
+ * [COUNT]" to the parameter "submit" queues jobs. Each scheduler runs its own one after another.
  */
 #include <linux/module.h>
 #include <linux/platform_device.h>
@@ -81,16 +81,10 @@ static void free_job(struct drm_sched_job *base)
 
 static const struct drm_sched_backend_ops sched_ops = { .run_job = run_job, .free_job = free_job };
 
-static int submit(const char *text, const struct kernel_param *param)
+static int push_job(struct queue *queue, unsigned int us)
 {
-	unsigned int index, us;
-	struct queue *queue;
-	struct job *job;
+	struct job *job = kzalloc(sizeof(*job), GFP_KERNEL);
 
-	if (!drm || sscanf(text, "%u %u", &index, &us) != 2 || index >= nr_queues)
-		return -EINVAL;
-	queue = &queues[index];
-	job = kzalloc(sizeof(*job), GFP_KERNEL);
 	if (!job || drm_sched_job_init(&job->base, &queue->entity, 1, queue, 0)) {
 		kfree(job);
 		return -ENOMEM;
@@ -101,6 +95,18 @@ static int submit(const char *text, const struct kernel_param *param)
 	drm_sched_job_arm(&job->base);
 	drm_sched_entity_push_job(&job->base);
 	return 0;
+}
+
+static int submit(const char *text, const struct kernel_param *param)
+{
+	unsigned int index, us, count = 1;
+	int err = 0;
+
+	if (!drm || sscanf(text, "%u %u %u", &index, &us, &count) < 2 || index >= nr_queues)
+		return -EINVAL;
+	while (count-- && !err)
+		err = push_job(&queues[index], us);
+	return err;
 }
 
 static const struct kernel_param_ops submit_ops = { .set = submit };
