@@ -7,6 +7,9 @@
 
 #include "intel_pmu.h"
 
+/* Well above any chip's. The driver decodes an all-ones read to 6,350 MHz or more. */
+#define MAX_MHZ		3500
+
 struct i915_counter {
 	u64 config;
 	struct gpubusy_meter *meter;
@@ -160,8 +163,7 @@ static bool collect_counter(struct i915_counter *counter)
 	u64 enabled, running, count;
 	s64 growth;
 
-	/* An event stops if its CPU goes offline and the driver finds it no other. */
-	if (!counter->event || READ_ONCE(counter->event->state) != PERF_EVENT_STATE_ACTIVE)
+	if (!counter->event || !gpubusy_intel_event_counts(counter->event))
 		return false;
 	count = perf_event_read_value(counter->event, &enabled, &running);
 
@@ -176,6 +178,23 @@ static bool collect_counter(struct i915_counter *counter)
 	return true;
 }
 
+/* A late timer in the driver inflates the actual frequency too, but with the requested one. */
+static bool reads_all_ones(const struct i915_source *i915, u64 elapsed_ns)
+{
+	const struct i915_counter *counter;
+
+	/* Only a GT's actual and requested frequencies are neighbours of this kind. */
+	for (counter = i915->counters; counter + 1 < i915->counters + i915->nr_counters; counter++) {
+		const struct gpubusy_meter *actual = counter[0].meter, *requested = counter[1].meter;
+
+		if (actual->info.kind == GPUBUSY_FREQUENCY &&
+		    requested->info.kind == GPUBUSY_FREQUENCY &&
+		    actual->pending > max(MAX_MHZ * elapsed_ns, 2 * requested->pending))
+			return true;
+	}
+	return false;
+}
+
 static int i915_collect(struct gpubusy_source *source, u64 elapsed_ns)
 {
 	struct i915_counter *counter;
@@ -186,7 +205,7 @@ static int i915_collect(struct gpubusy_source *source, u64 elapsed_ns)
 		i915_stop(source);
 		return i915_start(source) ?: -EAGAIN;
 	}
-	return 0;
+	return reads_all_ones(to_i915(source), elapsed_ns) ? -EIO : 0;
 }
 
 const struct gpubusy_source_ops gpubusy_i915_source = {

@@ -14,7 +14,7 @@
  */
 long gpubusy_intel_pmu_call(long (*function)(void *), void *argument)
 {
-	return work_on_cpu(cpumask_first(cpu_online_mask), function, argument);
+	return work_on_cpu(cpumask_first(cpu_active_mask), function, argument);
 }
 
 static struct perf_event *open_event(u32 type, u64 config, int cpu)
@@ -31,7 +31,7 @@ static long find_bus(void *result)
 {
 	struct perf_event *event;
 
-	event = open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpumask_first(cpu_online_mask));
+	event = open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpumask_first(cpu_active_mask));
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	*(struct device **)result = event->pmu->dev;
@@ -75,22 +75,34 @@ int gpubusy_intel_pmu_find(struct intel_pmu *pmu, const struct gpubusy_gpu *gpu)
 	return 0;
 }
 
+/*
+ * Whether @event counts. It stops if its CPU goes offline and the driver finds it no other. It
+ * is inactive for a moment whenever another is added on that CPU.
+ */
+bool gpubusy_intel_event_counts(const struct perf_event *event)
+{
+	return data_race(event->state) >= PERF_EVENT_STATE_INACTIVE;
+}
+
+/* Until it had a scope, the i915 PMU refused every CPU but one. */
+static bool blames_the_cpu(const struct intel_pmu *pmu, long err)
+{
+	return !cpu_active(pmu->cpu) || (err == -EINVAL && !compat_pmu_scope(pmu->pmu));
+}
+
 /* For use under gpubusy_intel_pmu_call(). The event is counting, and pins the driver's module. */
 struct perf_event *gpubusy_intel_pmu_open(struct intel_pmu *pmu, u64 config)
 {
-	struct perf_event *event = ERR_PTR(-EINVAL);
+	struct perf_event *event = open_event(pmu->pmu->type, config, pmu->cpu);
 	int cpu;
 
-	if (cpu_online(pmu->cpu))
-		event = open_event(pmu->pmu->type, config, pmu->cpu);
-	/* Until it had a scope, the i915 PMU refused every CPU but one. */
-	for_each_online_cpu(cpu) {
-		if (event != ERR_PTR(-EINVAL))
+	for_each_cpu(cpu, cpu_active_mask) {
+		if (!IS_ERR(event) || !blames_the_cpu(pmu, PTR_ERR(event)))
 			break;
 		pmu->cpu = cpu;
 		event = open_event(pmu->pmu->type, config, cpu);
 	}
-	if (IS_ERR(event) || event->state == PERF_EVENT_STATE_ACTIVE)
+	if (IS_ERR(event) || gpubusy_intel_event_counts(event))
 		return event;
 	perf_event_release_kernel(event);
 	return ERR_PTR(-EIO);

@@ -25,6 +25,7 @@ struct intel_pmu {
 int gpubusy_intel_pmu_find(struct intel_pmu *pmu, const struct gpubusy_gpu *gpu);
 long gpubusy_intel_pmu_call(long (*function)(void *), void *argument);
 struct perf_event *gpubusy_intel_pmu_open(struct intel_pmu *pmu, u64 config);
+bool gpubusy_intel_event_counts(const struct perf_event *event);
 
 struct gpubusy_meter *gpubusy_intel_add_engine(struct gpubusy_gpu *gpu, enum intel_class class,
 					       unsigned int instance);

@@ -21,8 +21,11 @@ enum xe_event {
 #define XE_INSTANCE_SHIFT	12
 #define XE_CLASS_SHIFT		20
 
-/* A GT that has left C6 for no longer than this, which is within rounding, is not disturbed. */
-#define AWAKE_NS		(2 * NSEC_PER_MSEC)
+/* What the driver makes of a chip that does not answer: nine set bits, in steps of 50/3 MHz. */
+#define ALL_ONES_MHZ		(511 * 50 / 3)
+
+/* A GT that has left C6 for no longer than this is not disturbed. */
+#define ROUNDING_NS		(2 * NSEC_PER_MSEC)
 
 struct xe_engine {
 	struct gpubusy_meter *meter;
@@ -40,7 +43,7 @@ struct xe_residency {
  * @rc6: NULL, as are the frequencies, if the driver does not manage its power
  * @actual: its frequency
  * @requested: likewise
- * @known: its engines have been read in this watch
+ * @known: any work since its engines were last read was done in this watch
  * @before: just before they last were
  * @after: just after, since reading them wakes it
  * @nr_engines: of @engines
@@ -61,6 +64,7 @@ struct xe_gt {
  * @pmu: the driver's
  * @question: what has_event() asks it with; never known to the perf core
  * @touched_ns: any use of the GPU up to this time is either ours or already counted
+ * @doubtful: the counters did not follow on from their last reading
  * @elapsed_ns: the length of the tick that is being collected
  * @gts: by number; those that do not exist have no engines
  */
@@ -69,6 +73,7 @@ struct xe_source {
 	struct intel_pmu pmu;
 	struct perf_event question;
 	u64 touched_ns, elapsed_ns;
+	bool doubtful;
 	struct xe_gt gts[INTEL_MAX_GTS];
 };
 
@@ -169,6 +174,7 @@ static int read_engine(struct xe_source *xe, struct xe_engine *engine)
 {
 	struct xe_engine old = *engine;
 	s64 active, total;
+	u64 busy_ns;
 	int err;
 
 	err = read_counter(xe, engine->config | XE_ACTIVE_TICKS, &engine->active) ?:
@@ -176,12 +182,21 @@ static int read_engine(struct xe_source *xe, struct xe_engine *engine)
 	engine->read_ns = ktime_get_ns();
 	active = engine->active - old.active;
 	total = engine->total - old.total;
+	if (err || !active)
+		return err;
 
 	/* The two are read a moment apart, so either may be ahead; but not by this much. */
-	if (!err && active > 0 && active / 2 < total)
-		engine->meter->pending += mul_u64_u64_div_u64(engine->read_ns - old.read_ns, active,
-							      total);
-	return err;
+	if (abs(active) / 2 >= total) {
+		xe->doubtful = true;
+		return 0;
+	}
+	/* The driver may take back a little of its estimate. More means that the GuC began anew. */
+	busy_ns = mul_u64_u64_div_u64(engine->read_ns - old.read_ns, abs(active), total);
+	if (active > 0)
+		engine->meter->pending += busy_ns;
+	else if (busy_ns > ROUNDING_NS)
+		xe->doubtful = true;
+	return 0;
 }
 
 /* As on i915, time asleep counts as 0 MHz. */
@@ -195,7 +210,7 @@ static int read_frequency(struct xe_source *xe, u64 config, struct gpubusy_meter
 		return 0;
 	err = read_counter(xe, config, &mhz);
 	meter->pending += mhz * awake_ns;
-	return err;
+	return err ?: mhz >= ALL_ONES_MHZ ? -EIO : 0;
 }
 
 static int read_residency(struct xe_source *xe, const struct xe_gt *gt, struct xe_residency *now)
@@ -218,7 +233,6 @@ static void credit_sleep(struct xe_gt *gt, u64 ns)
 
 static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 {
-	bool was_known = gt->known;
 	struct xe_residency now;
 	unsigned int i;
 	u64 awake_ns;
@@ -227,7 +241,8 @@ static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 	err = read_residency(xe, gt, &now);
 	if (err)
 		return err;
-	if (was_known && now.c6_ms != gt->after.c6_ms && awake_between(&gt->after, &now) <= AWAKE_NS) {
+	if (gt->known && now.c6_ms != gt->after.c6_ms &&
+	    awake_between(&gt->after, &now) <= ROUNDING_NS) {
 		credit_sleep(gt, xe->elapsed_ns);
 		return 0;
 	}
@@ -240,10 +255,11 @@ static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 	err = err ?: read_frequency(xe, gt->config | XE_ACTUAL_MHZ, gt->actual, awake_ns) ?:
 	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, awake_ns) ?:
 	      read_residency(xe, gt, &gt->after);
-	gt->known = !err;
 
 	/* The first reading only says where the counters stand. */
-	return err ?: was_known ? 0 : -EAGAIN;
+	xe->doubtful |= !gt->known;
+	gt->known = !err;
+	return err;
 }
 
 static long read_gts(void *source)
@@ -252,33 +268,39 @@ static long read_gts(void *source)
 	struct xe_gt *gt;
 	int err, first = 0;
 
+	xe->doubtful = false;
 	for_each_gt(gt, xe) {
 		err = gt->nr_engines ? read_gt(xe, gt) : 0;
 		first = first ?: err;
 	}
-	return first;
+	return first ?: xe->doubtful ? -EAGAIN : 0;
 }
 
-/* xe notes the time whenever anybody lets go of the GPU, as each job and each event does. */
+/*
+ * xe notes the time whenever anybody lets go of the GPU, as each job and each event does, and the
+ * delay before it suspends runs from then.
+ */
+#ifdef CONFIG_PM
 static u64 last_release_ns(const struct gpubusy_gpu *gpu)
 {
-#ifdef CONFIG_PM
 	return READ_ONCE(gpu->parent->power.last_busy);
-#else
-	return 0;
-#endif
 }
 
-/* Takes a reference only on a GPU that is awake, so that no event can wake it. */
-static bool get_if_used(struct xe_source *xe)
+static void set_last_release(struct gpubusy_gpu *gpu, u64 ns)
 {
-	struct gpubusy_gpu *gpu = xe->source.gpu;
-	struct gpubusy_power_hold hold;
-	bool active;
+	WRITE_ONCE(gpu->parent->power.last_busy, ns);
+}
+#else
+static u64 last_release_ns(const struct gpubusy_gpu *gpu) { return 0; }
+static void set_last_release(struct gpubusy_gpu *gpu, u64 ns) { }
+#endif
 
-	if (!gpubusy_power_held_by_others(gpu) && last_release_ns(gpu) <= xe->touched_ns)
-		return false;
-	active = gpubusy_power_hold(gpu, &hold) == GPUBUSY_ACTIVE;
+/* Takes a reference only on a GPU that is awake, so that no event can wake it. */
+static bool get_if_active(struct gpubusy_gpu *gpu)
+{
+	struct gpubusy_power_hold hold;
+	bool active = gpubusy_power_hold(gpu, &hold) == GPUBUSY_ACTIVE;
+
 	if (active)
 		pm_runtime_get_noresume(gpu->parent);
 	gpubusy_power_release(gpu, &hold);
@@ -288,30 +310,38 @@ static bool get_if_used(struct xe_source *xe)
 static int xe_collect(struct gpubusy_source *source, u64 elapsed_ns)
 {
 	struct xe_source *xe = to_xe(source);
+	struct gpubusy_gpu *gpu = source->gpu;
+	bool in_use = gpubusy_power_held_by_others(gpu);
+	u64 released_ns = last_release_ns(gpu);
 	struct xe_gt *gt;
 	int err;
 
-	if (!get_if_used(xe)) {
+	if ((!in_use && released_ns <= xe->touched_ns) || !get_if_active(gpu)) {
 		for_each_gt(gt, xe)
 			credit_sleep(gt, elapsed_ns);
 		return 0;
 	}
 	xe->elapsed_ns = elapsed_ns;
 	err = gpubusy_intel_pmu_call(read_gts, xe);
-	xe->touched_ns = last_release_ns(source->gpu);
-	pm_runtime_put(source->gpu->parent);
+
+	/* Our events are no use of the GPU, and must not put off its suspend. */
+	if (!in_use)
+		set_last_release(gpu, released_ns);
+	xe->touched_ns = in_use ? last_release_ns(gpu) : released_ns;
+	pm_runtime_put(gpu->parent);
 	return err;
 }
 
+/* Readings from an earlier watch still hold if nobody has used the GPU since. */
 static int xe_start(struct gpubusy_source *source)
 {
 	struct xe_source *xe = to_xe(source);
+	struct gpubusy_gpu *gpu = source->gpu;
 	struct xe_gt *gt;
 
-	/* A reading puts off the suspend, so take none for a use that is long past. */
-	xe->touched_ns = ktime_get_ns() - GPUBUSY_TICK_MS * NSEC_PER_MSEC;
-	for_each_gt(gt, xe)
-		gt->known = false;
+	if (gpubusy_power_held_by_others(gpu) || last_release_ns(gpu) > xe->touched_ns)
+		for_each_gt(gt, xe)
+			gt->known = false;
 	return 0;
 }
 

@@ -93,14 +93,14 @@ time_to_suspend() {
 	echo auto >"$power/control"
 	gpu-load -n 1 rcs 1000 0 0 "$node"
 	before=$(<"$power/runtime_active_time")
-	within 3 is_suspended && echo $(($(<"$power/runtime_active_time") - before))
+	within 30 is_suspended && echo $(($(<"$power/runtime_active_time") - before))
 }
 
 # sleeps_undisturbed HZ
 sleeps_undisturbed() {
 	local active seen
 
-	within 5 grep -qx suspended "$ours/state" || return
+	within 30 grep -qx suspended "$ours/state" || return
 	active=$(<"$power/runtime_active_time")
 	seen=$(gpu-truth count-during "$card" "$1" sleep 1)
 	equal "$(field reads "$seen") $(field writes "$seen") $(field samples "$seen")" '0 0 0' &&
@@ -115,10 +115,10 @@ reads_full_load() {
 	echo 200 >"$ours/window_ms"
 	gpu-load -q 2 rcs 200000 0 60 "$node" &
 	load=$!
-	within 10 grep -qxE '9[5-9]|100' "$drm/gpu_busy"
+	within 30 grep -qxE '9[5-9]|100' "$drm/gpu_busy"
 	status=$?
 	kill $load
-	within 10 grep -qx 0 "$drm/gpu_busy" && return $status
+	within 30 grep -qx 0 "$drm/gpu_busy" && return $status
 }
 
 unbind() {

@@ -30,6 +30,7 @@ static struct tally {
 	uint64_t measured_ns, totals[GPUBUSY_MAX_COUNTERS];
 } first, last;
 static double sampled[GPUBUSY_MAX_COUNTERS];
+static uint64_t first_ns, last_ns;
 static long nr_samples, nr_unreadable;
 
 static int open_card(const char *prefix, const char *card, const char *file)
@@ -101,6 +102,7 @@ static void read_to_next_totals(void)
 			if (record->type != GPUBUSY_RECORD_TOTALS)
 				continue;
 			memcpy(&last, record + 1, record->size - sizeof(*record));
+			last_ns = record->time_ns;
 			nr_unreadable += record->value == GPUBUSY_UNREADABLE;
 			found = true;
 		}
@@ -109,8 +111,10 @@ static void read_to_next_totals(void)
 
 static void print(void)
 {
-	printf("counted: measured=%.1f samples=%ld unreadable=%ld",
-	       (last.measured_ns - first.measured_ns) / 1e6, nr_samples, nr_unreadable);
+	uint64_t measured_ns = last.measured_ns - first.measured_ns;
+
+	printf("counted: measured=%.1f unmeasured=%.1f samples=%ld unreadable=%ld", measured_ns / 1e6,
+	       (last_ns - first_ns - measured_ns) / 1e6, nr_samples, nr_unreadable);
 	for (int i = 0; i < nr_counters; i++) {
 		const struct gpubusy_counter *counter = &layout[i];
 		double growth = last.totals[i] - first.totals[i];
@@ -135,6 +139,7 @@ int main(int argc, char **argv)
 	start(argv[1], parse_number(argv[2], GPUBUSY_MAX_SAMPLE_HZ));
 	read_to_next_totals();
 	first = last;
+	first_ns = last_ns;
 
 	child = fork();
 	if (child < 0)
