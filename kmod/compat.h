@@ -71,7 +71,7 @@ static inline const char *compat_fence_driver_name(struct dma_fence *fence)
 #ifdef HAVE_PMU_SCOPE
 #define compat_pmu_scope(pmu)	((pmu)->scope)
 #else
-#define compat_pmu_scope(pmu)	0
+#define compat_pmu_scope(pmu)	((void)(pmu), 0)
 #endif
 
 /* Tables lost their terminator when register_sysctl() became a macro that counts them. */

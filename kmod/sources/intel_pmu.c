@@ -75,12 +75,10 @@ int gpubusy_intel_pmu_find(struct intel_pmu *pmu, const struct gpubusy_gpu *gpu)
 	return 0;
 }
 
-/*
- * Whether @event counts. It stops if its CPU goes offline and the driver finds it no other. It
- * is inactive for a moment whenever another is added on that CPU.
- */
+/* An event stops if its CPU goes offline and the driver finds it no other. */
 bool gpubusy_intel_event_counts(const struct perf_event *event)
 {
+	/* That CPU makes it inactive for a moment whenever it adds another. */
 	return data_race(event->state) >= PERF_EVENT_STATE_INACTIVE;
 }
 

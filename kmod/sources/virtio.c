@@ -81,9 +81,11 @@ static bool has_unanswered(struct virtio_source *self)
 	bool unanswered = false;
 
 	spin_lock(&self->device->vqs_list_lock);
-	list_for_each_entry(queue, &self->device->vqs, list)
-		if (is_control_queue(self, queue))
-			unanswered = data_race(queue->num_free) < queue->num_max;
+	list_for_each_entry(queue, &self->device->vqs, list) {
+		/* The lock of this count is the driver's own. */
+		if (data_race(queue->num_free) < queue->num_max && is_control_queue(self, queue))
+			unanswered = true;
+	}
 	spin_unlock(&self->device->vqs_list_lock);
 	return unanswered;
 }
