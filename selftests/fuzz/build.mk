@@ -22,7 +22,7 @@ $(fuzz-targets:%=build/fuzz/%.a): build/fuzz/%.a: selftests/fuzz/%.c \
 
 # Clang 14's ASan crashes now and then in a position-independent program.
 $(fuzz-targets:%=build/fuzz/%): build/fuzz/%: build/obj/fuzz/selftests/fuzz/%.o build/fuzz/%.a \
-		$(call fuzz-objects,selftests/fuzz/harness/fuzz.c) $$(tool-extra-objects) $(libgpubusy)
+		$(call fuzz-objects,selftests/fuzz/harness/fuzz.c) $$(tool-extra-objects) $$(libgpubusy)
 	clang $(fuzz-flags) -fsanitize=fuzzer -no-pie -o $@ $^ $(RPATH) -lm \
 		-Wl,--wrap=exit,--wrap=err,--wrap=errx \
 		$(shell $(PKG_CONFIG) --libs $(sort $(tool-packages)))
