@@ -73,20 +73,24 @@ static void draw_heading(const struct screen *screen, const struct view *view)
 	end_line();
 }
 
-/* @age is 0 for the last report. NULL from before the first. */
-static const struct moment *moment_at(const struct view *view, unsigned int age)
+/* The place in the history of the report @age before the last. */
+static unsigned int slot_at(const struct view *view, unsigned int age)
 {
-	if (age >= MIN(view->reports, HISTORY_LENGTH))
-		return NULL;
-	return &view->history[(view->reports - 1 - age) % HISTORY_LENGTH];
+	return (view->reports - 1 - age) % HISTORY_LENGTH;
 }
 
-static int busiest_engine(const struct view *view, const struct moment *moment)
+static int history_length(const struct view *view)
+{
+	return MIN(view->reports, HISTORY_LENGTH);
+}
+
+static int busiest_engine(const struct view *view, unsigned int slot)
 {
 	unsigned int busiest = 0;
 
 	for (unsigned int i = 1; i < view->info->engine_count; i++)
-		if (moment->engines[i] > moment->engines[busiest] || isnan(moment->engines[busiest]))
+		if (view->history[i][slot] > view->history[busiest][slot] ||
+		    isnan(view->history[busiest][slot]))
 			busiest = i;
 	return busiest;
 }
@@ -97,13 +101,13 @@ static int busiest_engine(const struct view *view, const struct moment *moment)
  */
 static int fill_levels(struct level *levels, const struct view *view, int engine, int height)
 {
-	int count = MIN((int)MIN(view->reports, HISTORY_LENGTH), canvas_width() - line_column());
+	int count = MIN(history_length(view), canvas_width() - line_column());
 	float scale = height * 8 / 100.0f;
 
 	for (int i = 0; i < count; i++) {
-		const struct moment *moment = &view->history[(view->reports - count + i) % HISTORY_LENGTH];
-		int shown = engine == BUSIEST ? busiest_engine(view, moment) : engine;
-		float percent = moment->engines[shown];
+		unsigned int slot = slot_at(view, count - 1 - i);
+		int shown = engine == BUSIEST ? busiest_engine(view, slot) : engine;
+		float percent = view->history[shown][slot];
 
 		levels[i].eighths = percent >= 0.5f ? (int)(percent * scale + 0.5f) ?: 1 : 0;
 		levels[i].style = engine_style(shown);
@@ -118,12 +122,11 @@ static void draw_time_axis(const struct view *view)
 	pad_to(STYLE_PLAIN, margin_of(view));
 	for (int age = (canvas_width() - line_column() - 8) / spacing * spacing; age > 0;
 	     age -= spacing) {
-		const struct moment *moment = moment_at(view, age);
+		uint64_t ago_ns = view->times_ns[slot_at(view, 0)] - view->times_ns[slot_at(view, age)];
 
 		rule_to(canvas_width() - age - 1);
-		if (moment)
-			put_format(STYLE_FAINT, "-%.0fs",
-				   (double)(moment_at(view, 0)->time_ns - moment->time_ns) / NS_PER_S);
+		if (age < history_length(view))
+			put_format(STYLE_FAINT, "-%.0fs", (double)ago_ns / NS_PER_S);
 	}
 	rule_to(canvas_width() - 3);
 	put(STYLE_FAINT, "now");

@@ -183,15 +183,15 @@ void session_end(struct session *session)
 
 static void report_view(struct view *view, uint64_t time_ns)
 {
-	struct moment *moment = &view->history[view->reports++ % HISTORY_LENGTH];
+	unsigned int slot = view->reports++ % HISTORY_LENGTH;
 
 	for (unsigned int i = 0; i < view->info->counter_count; i++)
 		view->values[i] = view->reading->values[i];
 	sampler_finish(&view->sampler, view->values);
 	view->busy = NAN;
-	moment->time_ns = time_ns;
+	view->times_ns[slot] = time_ns;
 	for (unsigned int i = 0; i < view->info->engine_count; i++) {
-		moment->engines[i] = view->values[i];
+		view->history[i][slot] = view->values[i];
 		view->busy = fmax(view->busy, view->values[i]);
 	}
 	for (int i = 0; i < 2; i++) {

@@ -16,12 +16,6 @@
 /* Long enough to be right, and short enough to seem at once. */
 #define QUICK_INTERVAL_NS	(200 * NS_PER_MS)
 
-/* One report, as the graphs keep it. */
-struct moment {
-	uint64_t time_ns;
-	float engines[GPUBUSY_MAX_ENGINES];
-};
-
 /**
  * struct view - one GPU as of the last report
  * @next: in the order of the context
@@ -35,8 +29,9 @@ struct moment {
  * @fences: the driver's totals of those signaled and emitted
  * @new_fences: their growth over the interval
  * @reports: how many there have been
- * @history: the last of them, as a ring
  * @rows: the most that it has taken on the screen, so that what is below it stays put
+ * @times_ns: of the last reports, as a ring
+ * @history: each engine's load then. Engine by engine, so that those which it lacks take no pages.
  */
 struct view {
 	struct view *next;
@@ -48,8 +43,9 @@ struct view {
 	double values[GPUBUSY_MAX_COUNTERS], busy;
 	double fences[2], new_fences[2];
 	unsigned int reports;
-	struct moment history[HISTORY_LENGTH];
 	int rows;
+	uint64_t times_ns[HISTORY_LENGTH];
+	float history[GPUBUSY_MAX_ENGINES][HISTORY_LENGTH];
 };
 
 /**
