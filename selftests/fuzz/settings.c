@@ -17,7 +17,7 @@ struct attempt {
 	struct settings settings;
 };
 
-static char home[] = "/dev/shm/gpubusy-fuzz-XXXXXX";
+static char *home;
 static char *paths[2];
 
 static void remove_home(void)
@@ -31,7 +31,8 @@ static void remove_home(void)
 /* Saving shows where each file belongs. */
 static void make_home(void)
 {
-	setenv("HOME", must(mkdtemp(home)), 1);
+	home = must(mkdtemp(must(strdup("/dev/shm/gpubusy-fuzz-XXXXXX"))));
+	setenv("HOME", home, 1);
 	setenv("XDG_CONFIG_HOME", home, 1);
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
 		assert(!save_settings(&(struct settings){}, i, &paths[i]));
