@@ -21,8 +21,8 @@ struct durations {
 
 /* The jobs of one engine, or of one process or cgroup on one engine. */
 struct tally {
-	struct tally *next;	/* of the same process or cgroup */
-	const struct gpu *gpu;
+	struct tally *next;	/* in its bucket */
+	uint64_t key;
 	unsigned int engine;
 	const struct process *process;
 	const struct cgroup *cgroup;
@@ -31,7 +31,13 @@ struct tally {
 	double lifetimes;	/* from submit to end, of the jobs whose waits are known */
 	double wait_behind_others;
 	struct occupancy occupancy;
-	struct durations *durations;	/* NULL until find_durations() */
+	struct durations *durations;	/* of engines, and of the processes that are shown */
+};
+
+/* Busiest first. */
+struct ranking {
+	struct tally **tallies;
+	size_t count;
 };
 
 struct stretch {
@@ -48,11 +54,13 @@ struct longest {
 struct gpu_analysis {
 	double *means;			/* by counter; NAN if not measured */
 	struct tally *engines;		/* by counter */
+	struct ranking processes, cgroups;
 	uint64_t samples, jobs, never_ran;
 	uint64_t incomplete;		/* of the sampled time */
-	uint64_t asleep, unreadable;
+	uint64_t asleep, unreadable;	/* the other sums leave unreadable time out */
 	uint64_t running, stalled, idle; /* with a job running, only queued ones, or none */
-	uint64_t *idle_before;		/* by the process whose next submit ended it */
+	const struct process *awaited;	/* whose submits ended the most idle time; or NULL */
+	uint64_t awaited_for;
 	uint32_t slowest_hz;
 	struct longest job_gaps, sampled_gaps, waits;
 };
@@ -60,13 +68,12 @@ struct gpu_analysis {
 struct analysis {
 	struct recording *recording;
 	struct gpu_analysis *gpus;
-	struct tally **by_process, **by_cgroup;
+	struct tally **buckets;		/* a hash table of all but the engines' tallies */
+	size_t tally_count, bucket_count;
 };
 
-struct analysis *analyse(struct recording *recording);
-/* A further pass, for a GPU's engines and these of its processes: all would take much memory. */
-void find_durations(struct analysis *analysis, const struct gpu *gpu, struct tally **processes,
-		    size_t count);
+/* Only so many processes of each GPU get durations, since those take much memory. */
+struct analysis *analyse(struct recording *recording, size_t shown);
 void analysis_free(struct analysis *analysis);
 
 #endif

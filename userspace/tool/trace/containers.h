@@ -38,6 +38,11 @@ static inline char *new_text(const char *format, ...)
 	return must(length < 0 ? NULL : text);
 }
 
+/* For tdestroy(), of a tree that does not own its items. */
+static inline void keep_item(void *item)
+{
+}
+
 struct heap_entry {
 	uint64_t key, tie;
 	void *item;

@@ -2,6 +2,24 @@
 #include "containers.h"
 #include "cursor.h"
 
+struct cursor {
+	const struct recording *recording;
+	const struct gpu *only;
+	unsigned int what;
+	struct records records;
+	struct event event;
+	struct totals totals;
+	size_t changes_given[MAX_GPUS];
+	bool file_ended;
+	unsigned int gpus_finished;	/* since then */
+
+	struct sample_block block;
+	uint32_t index;
+	uint64_t time;			/* of the sample before that */
+	uint64_t next_change;		/* no change of this GPU's state is due before */
+	struct sample sample;
+};
+
 struct gpu *get_gpu(const struct recording *recording, struct records *records)
 {
 	return &recording->gpus[get_below(records, recording->gpu_count, "a GPU is not defined")];
@@ -96,19 +114,6 @@ void get_note(const struct gpu *gpu, struct records *records, struct event *even
 	}
 }
 
-/* Steps to the next record of this cursor's GPU whose type is from FIRST to LAST. */
-static bool find_record(struct cursor *cursor, enum record_type first, enum record_type last)
-{
-	struct records *records = &cursor->records;
-
-	while (records_next(records)) {
-		if (records->type >= first && records->type <= last &&
-		    get_gpu(cursor->recording, records) == cursor->event.gpu)
-			return true;
-	}
-	return false;
-}
-
 static uint32_t get_column(const struct sample_block *block, unsigned int column, uint32_t index)
 {
 	const struct plane *planes = &block->planes[4 * column];
@@ -119,52 +124,122 @@ static uint32_t get_column(const struct sample_block *block, unsigned int column
 	       (uint32_t)planes[3].bytes[index & planes[3].index_mask] << 24;
 }
 
-static bool next_sample(struct cursor *cursor)
+static bool follows(const struct cursor *cursor, const struct gpu *gpu)
+{
+	return cursor->only ? gpu == cursor->only : gpu->chosen;
+}
+
+/* Gives the GPU's next change of state, if that is before this time. */
+static bool next_change(struct cursor *cursor, const struct gpu *gpu, uint64_t before)
+{
+	size_t *given = &cursor->changes_given[gpu->number];
+
+	cursor->next_change = *given < gpu->change_count ? gpu->changes[*given].time : UINT64_MAX;
+	if (cursor->next_change >= before)
+		return false;
+	cursor->event = (struct event){ EVENT_STATE, cursor->next_change, gpu,
+					.value = gpu->changes[(*given)++].state };
+	return true;
+}
+
+static const struct event *next_sample(struct cursor *cursor)
+{
+	const struct sample_block *block = &cursor->block;
+	uint32_t index = cursor->index, interval = get_column(block, COLUMN_INTERVAL, index);
+	struct sample *sample = &cursor->sample;
+	struct event *event = &cursor->event;
+	uint64_t time = cursor->time + interval;
+
+	/* A sample stands for the time before it, so it goes before a change at the same instant. */
+	if (cursor->next_change < time && next_change(cursor, event->gpu, time))
+		return event;
+	sample->weight = interval - get_column(block, COLUMN_WEIGHT, index);
+	sample->flags = get_column(block, COLUMN_FLAGS, index);
+	for (unsigned int i = 0; i < block->word_count; i++)
+		sample->words[i] = get_column(block, COLUMN_WORDS + i, index);
+	if (++cursor->index == block->count && time != block->end)
+		records_invalid(&cursor->records, "the samples' intervals do not add up");
+	cursor->time = time;
+	event->type = EVENT_SAMPLE;
+	event->time = time;
+	event->sample = sample;
+	return event;
+}
+
+/* Returns whether there is a sample to give. */
+static bool begin_block(struct cursor *cursor, const struct gpu *gpu)
 {
 	struct span filter = cursor->recording->filter;
 	struct sample_block *block = &cursor->block;
-	struct sample *sample = &cursor->sample;
-	uint32_t interval;
 
-	while (cursor->index == block->count) {
-		if (!find_record(cursor, RECORD_SAMPLES, RECORD_SAMPLES))
-			return false;
-		get_sample_block(cursor->event.gpu, &cursor->records, block);
-		cursor->index = block->end < filter.begin || block->begin >= filter.end ?
-				block->count : 0;
-		cursor->event.time = block->begin;
-		sample->word_count = block->word_count;
-	}
-	interval = get_column(block, COLUMN_INTERVAL, cursor->index);
-	cursor->event.time += interval;
-	sample->weight = interval - get_column(block, COLUMN_WEIGHT, cursor->index);
-	sample->flags = get_column(block, COLUMN_FLAGS, cursor->index);
-	for (unsigned int i = 0; i < sample->word_count; i++)
-		sample->words[i] = get_column(block, COLUMN_WORDS + i, cursor->index);
-	if (++cursor->index == block->count && cursor->event.time != block->end)
-		records_invalid(&cursor->records, "the samples' intervals do not add up");
-	return true;
+	get_sample_block(gpu, &cursor->records, block);
+	cursor->index = block->end < filter.begin || block->begin >= filter.end ? block->count : 0;
+	cursor->time = block->begin;
+	cursor->next_change = 0;
+	cursor->event.gpu = gpu;
+	cursor->sample.word_count = block->word_count;
+	return cursor->index < block->count;
 }
 
-struct cursor *cursor_open(struct recording *recording, const struct gpu *gpu, bool wants_samples)
+static const struct event *next_record(struct cursor *cursor)
+{
+	const struct recording *recording = cursor->recording;
+	struct records *records = &cursor->records;
+
+	while (records_next(records)) {
+		unsigned int what = records->type == RECORD_SAMPLES ? CURSOR_SAMPLES :
+				    records->type >= RECORD_RATE && records->type <= RECORD_LEVEL ?
+				    CURSOR_NOTES : 0;
+		const struct gpu *gpu = what & cursor->what ? get_gpu(recording, records) : NULL;
+
+		if (!gpu || !follows(cursor, gpu))
+			continue;
+		if (what == CURSOR_NOTES) {
+			get_note(gpu, records, &cursor->event, &cursor->totals);
+			return &cursor->event;
+		}
+		if (begin_block(cursor, gpu))
+			return next_sample(cursor);
+	}
+	return NULL;
+}
+
+const struct event *cursor_next(struct cursor *cursor)
+{
+	const struct recording *recording = cursor->recording;
+
+	if (cursor->index < cursor->block.count)
+		return next_sample(cursor);
+	if (!cursor->file_ended && next_record(cursor))
+		return &cursor->event;
+	cursor->file_ended = true;
+	for (; cursor->gpus_finished < recording->gpu_count; cursor->gpus_finished++) {
+		const struct gpu *gpu = &recording->gpus[cursor->gpus_finished];
+
+		if (cursor->what & CURSOR_SAMPLES && follows(cursor, gpu) &&
+		    next_change(cursor, gpu, UINT64_MAX))
+			return &cursor->event;
+	}
+	return NULL;
+}
+
+struct cursor *cursor_open(struct recording *recording, const struct gpu *only, unsigned int what)
 {
 	struct cursor *cursor = new_array(1, sizeof(*cursor));
+	uint64_t wanted = 0;
 
 	cursor->recording = recording;
-	cursor->wants_samples = wants_samples;
-	cursor->event = (struct event){ .type = EVENT_SAMPLE, .gpu = gpu, .sample = &cursor->sample };
-	records_open(&cursor->records, &recording->file);
+	cursor->only = only;
+	cursor->what = what;
+	for_each_chosen_gpu(gpu, recording) {
+		if (follows(cursor, gpu))
+			wanted |= (what & CURSOR_SAMPLES ? HOLDS_SAMPLES(gpu->number) : 0) |
+				  (what & CURSOR_NOTES ? HOLDS_NOTES(gpu->number) : 0);
+	}
+	records_open(&cursor->records, &recording->file, wanted);
+	/* With a pass for each GPU, a frame that holds many is unpacked as many times. */
+	cursor->records.spends = only;
 	return cursor;
-}
-
-bool cursor_next(struct cursor *cursor)
-{
-	if (cursor->wants_samples)
-		return next_sample(cursor);
-	if (!find_record(cursor, RECORD_STATE, RECORD_LEVEL))
-		return false;
-	get_note(cursor->event.gpu, &cursor->records, &cursor->event, &cursor->totals);
-	return true;
 }
 
 void cursor_close(struct cursor *cursor)

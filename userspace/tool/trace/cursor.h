@@ -51,21 +51,16 @@ void get_note(const struct gpu *gpu, struct records *records, struct event *even
 /* The next job that is on a chosen engine and overlaps the chosen time. */
 bool next_job(const struct recording *recording, struct records *records, struct job *job);
 
-/* One GPU's samples, or its notes. It may give some that lie outside the chosen time. */
-struct cursor {
-	const struct recording *recording;
-	struct records records;
-	struct event event;
-	bool wants_samples;
-	uint32_t index;
-	struct sample_block block;
-	struct sample sample;
-	struct totals totals;
-};
+#define CURSOR_SAMPLES	(1 << 0)	/* with the changes of state, in time order among them */
+#define CURSOR_NOTES	(1 << 1)	/* the other notes */
 
-struct cursor *cursor_open(struct recording *recording, const struct gpu *gpu, bool wants_samples);
-/* Moves cursor->event on. */
-bool cursor_next(struct cursor *cursor);
+/*
+ * Goes over one GPU, or with NULL over each chosen one. Only events of one kind and one GPU are sure
+ * to be in time order. It may give some that lie outside the chosen time.
+ */
+struct cursor *cursor_open(struct recording *recording, const struct gpu *only, unsigned int what);
+/* Valid until the next call; NULL at the end. */
+const struct event *cursor_next(struct cursor *cursor);
 void cursor_close(struct cursor *cursor);
 
 #endif

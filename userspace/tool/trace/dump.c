@@ -27,7 +27,7 @@ static const char *const layouts[RECORD_TYPES][11] = {
 static void dump_field(struct records *records, const char *field)
 {
 	if (*field == '$') {
-		char *text = get_string(records);
+		char *text = get_string(records, MAX_STRING);
 
 		printf(" %s=\"%s\"", field + 1, text);
 		free(text);
@@ -61,7 +61,7 @@ void dump_recording(const char *path, bool force)
 
 	trace_file_open(&file, path, force);
 	printf("format %u.%u\n", file.major, file.minor);
-	records_open(&records, &file);
+	records_open(&records, &file, HOLDS_ANYTHING);
 	while (records_next(&records)) {
 		if (records.frame != frame)
 			printf("frame at byte %lld: %lld bytes, holding %td\n",

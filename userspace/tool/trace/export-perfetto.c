@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A Perfetto trace of track events, on CLOCK_BOOTTIME as its CPU traces are. */
 #include <perfetto.pb-c.h>
+#include <search.h>
 
 #include "containers.h"
 #include "export.h"
@@ -11,7 +12,7 @@
 /* Far from the small numbers that Perfetto's own writers get, so that traces can be joined. */
 #define SEQUENCE_ID		0x67707562
 #define SEQUENCE_STATE_CLEARED	1
-#define NAME_SIZE		(2 * MAX_STRING + 32)
+#define NAME_SIZE		(MAX_STRING + 2 * MAX_NAME)
 
 /* Slices on a track must nest, so jobs that overlap go on tracks of one name, shown as one. */
 struct lanes {
@@ -42,6 +43,7 @@ struct exporter {
 	struct gpu_tracks *gpus;
 	struct counter_tracks *counters;
 	struct process_tracks *processes;
+	void *pids;		/* a tree of the processes that have a group */
 };
 
 struct annotations {
@@ -66,10 +68,11 @@ static void put_packet(TracePacket *packet)
 
 static uint64_t boottime_of(const struct recording *recording, uint64_t time)
 {
-	const struct clocks *clocks = &recording->clocks[recording->clock_count - 1];
+	const struct clocks *clocks = recording->clocks;
 
-	while (clocks > recording->clocks && clocks->monotonic > time)
-		clocks--;
+	/* The last reading that is not after this time, or the first. */
+	for (unsigned int left = recording->clock_count; left > 1; left -= left / 2)
+		clocks += clocks[left / 2].monotonic <= time ? left / 2 : 0;
 	return time - clocks->monotonic + clocks->boottime;
 }
 
@@ -194,21 +197,29 @@ static void put_reading(void *context, const struct gpu *gpu, unsigned int numbe
 	exporter->counters[gpu->first_counter + number].known_until = span.end;
 }
 
+static int compare_pids(const void *a, const void *b)
+{
+	return ORDER(((const struct process *)a)->pid, ((const struct process *)b)->pid);
+}
+
+/* Perfetto takes a second track with one PID for a new process, so all its names share the first. */
 static struct process_tracks *tracks_of(struct exporter *exporter, const struct process *process)
 {
-	struct process_tracks *tracks = &exporter->processes[process->number];
+	TrackDescriptor__Process identity = TRACK_DESCRIPTOR__PROCESS__INIT;
+	TrackDescriptor descriptor = TRACK_DESCRIPTOR__INIT;
+	struct process_tracks *tracks;
 
-	if (!tracks->group) {
-		TrackDescriptor__Process identity = TRACK_DESCRIPTOR__PROCESS__INIT;
-		TrackDescriptor descriptor = TRACK_DESCRIPTOR__INIT;
-
-		identity.pid = process->pid;
-		identity.process_name = process->name;
-		/* To Perfetto, 0 is the idle task. */
-		descriptor.process = process->pid ? &identity : NULL;
-		tracks->group = put_track(exporter, &descriptor, 0, process->pid ? NULL : process->name);
-		tracks->submits = new_track(exporter, tracks->group, "GPU submits");
-	}
+	/* To Perfetto, 0 is the idle task. */
+	if (process->pid && !exporter->processes[process->number].group)
+		process = *(void **)must(tsearch(process, &exporter->pids, compare_pids));
+	tracks = &exporter->processes[process->number];
+	if (tracks->group)
+		return tracks;
+	identity.pid = process->pid;
+	identity.process_name = process->name;
+	descriptor.process = process->pid ? &identity : NULL;
+	tracks->group = put_track(exporter, &descriptor, 0, process->pid ? NULL : process->name);
+	tracks->submits = new_track(exporter, tracks->group, "GPU submits");
 	return tracks;
 }
 
@@ -240,9 +251,9 @@ static void begin_job(struct exporter *exporter, const struct event *event, uint
 	struct annotations notes = { .count = 0 };
 	TrackEvent slice;
 
-	snprintf(name, sizeof(name), "%s/%s%s", event->gpu->about.card,
-		 event->gpu->counters[job->engine].name,
-		 job->flags & JOB_NO_START ? " submit-to-finish" : "");
+	stpcpy(stpcpy(add_literal(stpcpy(name, event->gpu->about.card), "/"),
+		      event->gpu->counters[job->engine].name),
+	       job->flags & JOB_NO_START ? " submit-to-finish" : "");
 	tracks[0] = take_lane(exporter, engine, exporter->gpus[job->gpu].group, name);
 	tracks[1] = take_lane(exporter, &process->jobs, process->group, "GPU jobs");
 
@@ -293,13 +304,18 @@ static void leave_state(const struct exporter *exporter, struct gpu_tracks *trac
 	tracks->in_state = false;
 }
 
-static void put_note(struct exporter *exporter, const struct event *event)
+static void put_note(void *context, const struct event *event)
 {
+	struct exporter *exporter = context;
 	struct gpu_tracks *tracks = &exporter->gpus[event->gpu->number];
-	TrackEvent note = new_event(TRACK_EVENT__TYPE__INSTANT, tracks->notes, NULL);
 	uint64_t time = clip(exporter->recording->span, event->time);
-	struct annotations notes = { .count = 0 };
+	struct annotations notes;
+	TrackEvent note;
 
+	if (event->type == EVENT_SAMPLE || event->time >= exporter->recording->span.end)
+		return;
+	note = new_event(TRACK_EVENT__TYPE__INSTANT, tracks->notes, NULL);
+	notes.count = 0;
 	if (event->type == EVENT_STATE) {
 		leave_state(exporter, tracks, time);
 		tracks->in_state = true;
@@ -324,6 +340,7 @@ static void free_exporter(struct exporter *exporter)
 		free(exporter->counters[i].jobs.free);
 	for (unsigned int i = 0; i < exporter->recording->process_count; i++)
 		free(exporter->processes[i].jobs.free);
+	tdestroy(exporter->pids, keep_item);
 	free(exporter->gpus);
 	free(exporter->counters);
 	free(exporter->processes);
@@ -331,7 +348,7 @@ static void free_exporter(struct exporter *exporter)
 
 void export_perfetto(struct recording *recording, uint64_t step)
 {
-	struct timeline *timeline = timeline_open(recording, TIMELINE_JOBS | TIMELINE_SERIES);
+	struct timeline *timeline = timeline_open(recording, false);
 	struct exporter exporter = {
 		recording,
 		/* IDs that another trace will not have. */
@@ -341,7 +358,6 @@ void export_perfetto(struct recording *recording, uint64_t step)
 		.counters = new_array(recording->counter_count, sizeof(struct counter_tracks)),
 		.processes = new_array(recording->process_count, sizeof(struct process_tracks)),
 	};
-	struct meters *meters = meters_open(recording, step, put_reading, &exporter);
 
 	for (unsigned int i = 0; i < recording->clock_count; i++)
 		put_clocks(&recording->clocks[i]);
@@ -353,19 +369,14 @@ void export_perfetto(struct recording *recording, uint64_t step)
 		tracks->group = new_track(&exporter, 0, name);
 		tracks->notes = new_track(&exporter, tracks->group, "state");
 	}
-	for (const struct event *event; (event = timeline_next(timeline));) {
-		meters_add(meters, event);
-		if (event->type <= EVENT_END)
-			put_job_event(&exporter, event);
-		else if (event->type != EVENT_SAMPLE && event->time < recording->span.end)
-			put_note(&exporter, event);
-	}
-	meters_close(meters);
+	for (const struct event *event; (event = timeline_next(timeline));)
+		put_job_event(&exporter, event);
+	timeline_close(timeline);
+	meter_gpus(recording, step, put_reading, put_note, &exporter);
 	for_each_chosen_gpu(gpu, recording) {
 		leave_state(&exporter, &exporter.gpus[gpu->number], recording->span.end);
 		for (unsigned int i = 0; i < gpu->counter_count; i++)
 			put_gap(&exporter, gpu, i, recording->span.end);
 	}
-	timeline_close(timeline);
 	free_exporter(&exporter);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@
 #define OPTION_FORMAT	OPTION_OWN
 #define OPTION_STEP	(OPTION_OWN + 1)
 #define FORMATS		"perfetto|csv|svg"
-/* Keeps a trace within what Perfetto's viewer opens in a browser. */
+/* Of all GPUs together. Keeps a trace within what Perfetto's viewer opens in a browser. */
 #define MOST_STEPS	100000
 
 enum export_format { EXPORT_PERFETTO, EXPORT_CSV, EXPORT_SVG };
@@ -44,8 +45,10 @@ static bool is_recording(const char *path)
 	return matches;
 }
 
-static void redirect_output(const char *path)
+static void redirect_output(const char *path, const struct recording *recording)
 {
+	/* An export tells all that the recording does, so a new file is as private as that. */
+	umask(umask(0) | (~recording->file.mode & 077));
 	if (is_recording(path))
 		errx(1, "%s is a recording: will not write over it", SAFE(path));
 	if (!freopen(path, "we", stdout))
@@ -56,15 +59,18 @@ static uint64_t fitting_step(const struct recording *recording)
 {
 	uint64_t length = recording->span.end - recording->span.begin;
 	double part = (double)length / (recording->whole.end - recording->whole.begin);
+	uint64_t most = 0, sampled_gpus = 0, steps;
 
 	for_each_chosen_gpu(gpu, recording) {
-		if (part * gpu->samples > MOST_STEPS) {
-			warnx("counters are averaged over %s; --step 0 keeps every sample",
-			      DURATION((double)length / MOST_STEPS));
-			return length / MOST_STEPS;
-		}
+		most = MAX(most, gpu->samples);
+		sampled_gpus += !!gpu->samples;
 	}
-	return 0;
+	steps = MOST_STEPS / MAX(sampled_gpus, 1);
+	if (part * most <= steps)
+		return 0;
+	warnx("counters are averaged over %s; --step 0 keeps every sample",
+	      DURATION((double)length / steps));
+	return length / steps;
 }
 
 static int run_export(int argc, char **argv)
@@ -88,7 +94,7 @@ static int run_export(int argc, char **argv)
 		usage_error("--step is not for SVG, which has a step for each pixel");
 	recording = open_input(argc, argv);
 	if (strcmp(path, "-") != 0)
-		redirect_output(path);
+		redirect_output(path, recording);
 	if (format == EXPORT_PERFETTO && isatty(STDOUT_FILENO))
 		usage_error("a Perfetto trace is binary: name a file with -o");
 

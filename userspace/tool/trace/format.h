@@ -25,6 +25,7 @@
 #define MAX_COUNTERS		512
 #define MAX_OWNERS		(1 << 22)
 #define MAX_STRING		4096
+#define MAX_NAME		63	/* what views show of a name that they repeat */
 #define MAX_WORDS		64
 #define MAX_BLOCK_SAMPLES	65536
 #define MAX_TIME		(UINT64_C(1) << 62)

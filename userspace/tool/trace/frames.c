@@ -12,6 +12,10 @@
 #include "frames.h"
 
 #define READ_SIZE	(32 << 10)
+/* The last one takes in all that follows. */
+#define MAX_EXTENTS	(1 << 18)
+#define BUDGET_BASE	(2 << 20)
+#define BUDGET_A_BYTE	1024
 
 int scratch_file(void)
 {
@@ -86,11 +90,12 @@ static void check_header(struct trace_file *file, const uint8_t *header, size_t 
 static void copy_to_scratch(struct trace_file *file, const uint8_t *header)
 {
 	int copy = scratch_file();
+	uint8_t buffer[READ_SIZE];
 	size_t size;
 
 	scratch_write(copy, header, HEADER_SIZE);
-	while ((size = read_next(file, file->compressed, READ_SIZE)))
-		scratch_write(copy, file->compressed, size);
+	while ((size = read_next(file, buffer, sizeof(buffer))))
+		scratch_write(copy, buffer, size);
 	close(file->fd);
 	file->fd = copy;
 }
@@ -104,7 +109,6 @@ void trace_file_open(struct trace_file *file, const char *path, bool force)
 	*file = (struct trace_file){
 		.name = must(strdup(standard ? "standard input" : SAFE(path))),
 		.force = force,
-		.compressed = must(malloc(READ_SIZE)),
 		.zstd = must(ZSTD_createDCtx()),
 	};
 	ZSTD_DCtx_setParameter(file->zstd, ZSTD_d_windowLogMax, MAX_FRAME_LOG);
@@ -114,8 +118,9 @@ void trace_file_open(struct trace_file *file, const char *path, bool force)
 		     path);
 	if (file->fd < 0 || fstat(file->fd, &status))
 		err(1, "%s", file->name);
+	file->mode = S_ISREG(status.st_mode) ? status.st_mode : 0;
 	check_header(file, header, read_next(file, header, sizeof(header)));
-	if (!S_ISREG(status.st_mode) || lseek(file->fd, 0, SEEK_CUR) != HEADER_SIZE)
+	if (!file->mode || lseek(file->fd, 0, SEEK_CUR) != HEADER_SIZE)
 		copy_to_scratch(file, header);
 
 	/* Fixed now, so that every pass sees the same of a recording that is still being made. */
@@ -125,12 +130,21 @@ void trace_file_open(struct trace_file *file, const char *path, bool force)
 		      !memcmp(trailer, TRAILER, MAGIC_SIZE);
 	if (file->whole)
 		file->end -= MAGIC_SIZE;
+	file->budget = force ? UINT64_MAX : BUDGET_BASE + BUDGET_A_BYTE * (uint64_t)file->end;
+}
+
+void trace_file_spend(struct trace_file *file, uint64_t count, uint64_t cost)
+{
+	if (__builtin_mul_overflow(count, cost, &cost) || cost > file->budget)
+		errx(1, "%s unpacks to over %d times its size (--force reads it all the same)",
+		     file->name, BUDGET_A_BYTE);
+	file->budget -= cost;
 }
 
 void trace_file_close(struct trace_file *file)
 {
 	ZSTD_freeDCtx(file->zstd);
-	free(file->compressed);
+	free(file->extents);
 	free(file->name);
 	close(file->fd);
 }
@@ -161,44 +175,79 @@ static bool stop_at_end(struct records *records)
 	return false;
 }
 
+static void skip_unwanted(struct records *records)
+{
+	const struct trace_file *file = records->file;
+
+	for (; records->extent < file->extent_count; records->extent++) {
+		const struct extent *extent = &file->extents[records->extent];
+		off_t ahead = extent->end - records->next_frame;
+
+		if (ahead <= 0)
+			continue;
+		if (extent->holds & records->wanted)
+			return;
+		records->input.pos += MIN(ahead, (off_t)(records->input.size - records->input.pos));
+		records->next_frame = extent->end;
+	}
+}
+
+/* Returns how many bytes are at hand: fewer than MAGIC_SIZE only at the end. */
+static size_t fill_input(struct records *records)
+{
+	ZSTD_inBuffer *input = &records->input;
+	off_t left = MAX(records->file->end - records->next_frame, 0);
+
+	if (input->size - input->pos < MAGIC_SIZE) {
+		input->size = read_at(records->file, (void *)input->src, MIN(READ_SIZE, left),
+				      records->next_frame);
+		input->pos = 0;
+	}
+	return MIN((off_t)(input->size - input->pos), left);
+}
+
 static bool next_frame(struct records *records)
 {
 	struct trace_file *file = records->file;
 	/* The spare byte shows that a frame is over the limit. */
 	ZSTD_outBuffer output = { .dst = records->content, .size = MAX_FRAME + 1 };
+	ZSTD_inBuffer *input = &records->input;
 	size_t left;
 
+	skip_unwanted(records);
 	records->frame = records->next_frame;
+	if (fill_input(records) >= MAGIC_SIZE &&
+	    !memcmp(input->src + input->pos, HEADER_MAGIC, MAGIC_SIZE))
+		return stop_at_damage(records, "a second recording begins there");
 	ZSTD_DCtx_reset(file->zstd, ZSTD_reset_session_only);
 	do {
-		ZSTD_inBuffer input = { .src = file->compressed };
+		size_t before;
 
-		input.size = read_at(file, file->compressed,
-				     MIN(READ_SIZE, file->end - records->next_frame),
-				     records->next_frame);
-		if (!input.size)
+		if (!fill_input(records))
 			return stop_at_end(records);
-		if (records->next_frame == records->frame && input.size >= MAGIC_SIZE &&
-		    !memcmp(input.src, HEADER_MAGIC, MAGIC_SIZE))
-			return stop_at_damage(records, "a second recording begins there");
-		left = ZSTD_decompressStream(file->zstd, &output, &input);
+		before = input->pos;
+		left = ZSTD_decompressStream(file->zstd, &output, input);
 		if (ZSTD_isError(left))
 			return stop_at_damage(records, ZSTD_getErrorName(left));
 		if (output.pos > MAX_FRAME)
 			return stop_at_damage(records, "it holds over 1 MiB");
-		records->next_frame += input.pos;
+		records->next_frame += input->pos - before;
 	} while (left);
+	trace_file_spend(file, output.pos, records->spends);
 	records->end = records->content;
 	records->content_end = records->content + output.pos;
 	records->last_job_end = 0;
 	return true;
 }
 
-void records_open(struct records *records, struct trace_file *file)
+void records_open(struct records *records, struct trace_file *file, uint64_t wanted)
 {
 	*records = (struct records){
 		.file = file,
+		.wanted = wanted,
+		.spends = wanted == HOLDS_ANYTHING,
 		.next_frame = HEADER_SIZE,
+		.input.src = must(malloc(READ_SIZE)),
 		.content = must(malloc(MAX_FRAME + 1)),
 	};
 }
@@ -221,8 +270,20 @@ bool records_next(struct records *records)
 	return true;
 }
 
+void records_mark(const struct records *records, uint64_t holds)
+{
+	struct trace_file *file = records->file;
+	size_t count = file->extent_count;
+
+	if (!count || (file->extents[count - 1].end != records->next_frame && count < MAX_EXTENTS))
+		file->extents = grow(file->extents, file->extent_count++, sizeof(*file->extents));
+	file->extents[file->extent_count - 1].end = records->next_frame;
+	file->extents[file->extent_count - 1].holds |= holds;
+}
+
 void records_close(struct records *records)
 {
+	free((void *)records->input.src);
 	free(records->content);
 }
 
@@ -240,12 +301,13 @@ const uint8_t *get_bytes(struct records *records, size_t size)
 	return records->at - size;
 }
 
-char *get_string(struct records *records)
+char *get_string(struct records *records, size_t longest)
 {
 	size_t length = get_below(records, MAX_STRING + 1, "a string is too long");
 	char raw[MAX_STRING + 1];
 
 	memcpy(raw, get_bytes(records, length), length);
 	raw[length] = '\0';
+	length = MIN(length, longest);
 	return safe_text(must(malloc(length + 1)), length + 1, raw);
 }

@@ -8,22 +8,41 @@
 
 #include "format.h"
 
+/* What frames hold, so that a pass can leave out those that it has no use for. GPUs share bits. */
+#define HOLDS_JOBS		UINT64_C(1)
+#define HOLDS_SAMPLES(gpu)	(UINT64_C(2) << 2 * ((gpu) % 31))
+#define HOLDS_NOTES(gpu)	(UINT64_C(4) << 2 * ((gpu) % 31))
+#define HOLDS_ANYTHING		UINT64_MAX
+
+/* The frames from the end of the extent before. */
+struct extent {
+	off_t end;
+	uint64_t holds;
+};
+
 struct trace_file {
 	char *name;
 	int fd;
-	bool force;		/* take a corrupt frame as the end */
+	bool force;		/* take a corrupt frame as the end, and ignore the budget */
 	bool whole;		/* ends with the trailer */
 	bool warned;
 	unsigned int major, minor;
+	mode_t mode;		/* of what was opened; 0 unless that is a regular file */
 	off_t end;
+	uint64_t budget;	/* what is left of it */
+	struct extent *extents;
+	size_t extent_count;
 	ZSTD_DCtx *zstd;
-	uint8_t *compressed;
 };
 
 /* One of any number of places in a file. */
 struct records {
 	struct trace_file *file;
+	uint64_t wanted;		/* HOLDS_* */
+	bool spends;			/* what it unpacks comes out of the budget */
+	size_t extent;
 	off_t frame, next_frame;
+	ZSTD_inBuffer input;		/* its position is at next_frame */
 	uint8_t *content;
 	const uint8_t *content_end;
 	const uint8_t *at, *end;	/* the fields of this record that are yet to be read */
@@ -34,19 +53,26 @@ struct records {
 /* PATH may be "-". What cannot seek is copied first, since readers make several passes. */
 void trace_file_open(struct trace_file *file, const char *path, bool force);
 void trace_file_close(struct trace_file *file);
+/*
+ * A file's budget follows its size, and bounds the time, memory and output that it can cause.
+ * Refuses the file if COUNT things at this COST are over it.
+ */
+void trace_file_spend(struct trace_file *file, uint64_t count, uint64_t cost);
 
 /* An unnamed file in $TMPDIR, or else /var/tmp. */
 int scratch_file(void);
 void scratch_write(int fd, const void *data, size_t size);
 
-void records_open(struct records *records, struct trace_file *file);
+/* The first pass wants HOLDS_ANYTHING, and marks what it finds. Any pass may get more than it wants. */
+void records_open(struct records *records, struct trace_file *file, uint64_t wanted);
 bool records_next(struct records *records);
+void records_mark(const struct records *records, uint64_t holds);
 void records_close(struct records *records);
 
 __attribute__((noreturn)) void records_invalid(const struct records *records, const char *why);
 const uint8_t *get_bytes(struct records *records, size_t size);
-/* Returns a copy that is safe to print, for the caller to free. */
-char *get_string(struct records *records);
+/* Returns a copy of at most LONGEST bytes that is safe to print, for the caller to free. */
+char *get_string(struct records *records, size_t longest);
 
 static inline uint64_t get_number(struct records *records)
 {

@@ -61,7 +61,7 @@ static void parse_time(const char *text)
 	rest = rest && *rest == ',' ? parse_moment(rest + 1, &stop) : NULL;
 	if (!rest || *rest)
 		usage_error("--time takes START,STOP, such as 812.5,813 or +2, or 10%%,20%%, not '%s'",
-			    text);
+			    SAFE(text));
 }
 
 static void add_names(struct names *names, const char *option)

@@ -105,7 +105,7 @@ static void sort_stragglers(struct job_order *order)
 	struct records records;
 	size_t count = 0;
 
-	records_open(&records, &order->recording->file);
+	records_open(&records, &order->recording->file, HOLDS_JOBS);
 	while (next_job(order->recording, &records, &jobs[count])) {
 		count += is_straggler(&window, &jobs[count]);
 		if (count == RUN_JOBS) {
@@ -128,7 +128,7 @@ struct job_order *job_order_open(struct recording *recording)
 	for (size_t i = 0; i < ARRAY_SIZE(order->slots); i++)
 		order->free_slots[i] = &order->slots[i];
 	sort_stragglers(order);
-	records_open(&order->records, &recording->file);
+	records_open(&order->records, &recording->file, HOLDS_JOBS);
 	return order;
 }
 

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
 #include "line.h"
 #include "recording.h"
 #include "tool.h"
 
 #define FLUSH_SIZE	(64 << 10)
 
-/* The longest line names every counter of a GPU; nearly all of this is never touched. */
-static char output[FLUSH_SIZE + (MAX_COUNTERS + 8) * (2 * MAX_STRING + 64)];
+/* The longest lines name every counter of a GPU with its total, or a cgroup. */
+static char output[FLUSH_SIZE + MAX_COUNTERS * (MAX_NAME + 64) + 4 * MAX_STRING];
 static size_t output_size;
 
 void output_flush(void)
@@ -26,6 +28,18 @@ char *output_begin(void)
 void output_commit(const char *end)
 {
 	output_size = end - output;
+}
+
+struct phrase make_phrase(char *text)
+{
+	return (struct phrase){ text, strlen(text) };
+}
+
+void free_phrases(struct phrase *phrases, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		free(phrases[i].text);
+	free(phrases);
 }
 
 static int count_digits(uint64_t value)

@@ -12,6 +12,21 @@ char *output_begin(void);
 void output_commit(const char *end);
 void output_flush(void);
 
+/* A part of many lines, made when it is first needed. */
+struct phrase {
+	char *text;
+	size_t length;
+};
+
+/* Takes the text. */
+struct phrase make_phrase(char *text);
+void free_phrases(struct phrase *phrases, size_t count);
+
+static inline char *add_phrase(char *at, const struct phrase *phrase)
+{
+	return mempcpy(at, phrase->text, phrase->length);
+}
+
 #define add_literal(at, text) ((char *)mempcpy(at, text, sizeof(text) - 1))
 
 char *add_number(char *at, uint64_t value);

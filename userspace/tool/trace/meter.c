@@ -25,13 +25,20 @@ struct feed {
 	struct span step;
 	uint64_t measured;	/* in this step */
 	uint64_t reached;
+	bool steady;		/* the levels are as they were last held */
+};
+
+/* One word of a sample. Most gauges have a bit to themselves, and are found by it when it changes. */
+struct word {
+	uint32_t value, owned_bits;
+	uint16_t owners[32];
+	unsigned int first, end;	/* the other gauges */
 };
 
 struct meter {
 	struct feed sampled, totalled;
-	struct feed *levels;				/* by counter: each is known at its own times */
-	unsigned int first_of_word[MAX_WORDS + 1];	/* in sampled.gauges */
-	uint32_t words[MAX_WORDS];
+	struct feed *levels;	/* by counter: each is known at its own times */
+	struct word *words;
 	bool asleep, has_totals;
 	uint64_t asleep_since;
 	struct totals totals;
@@ -56,11 +63,12 @@ static bool is_measured(const struct gpu *gpu, const struct counter *counter)
 	       (counter_kind(counter) && counter->flags & COUNTER_HAS_TOTAL && gpu->totals);
 }
 
-static void set_level(const struct feed *feed, struct gauge *gauge, double level)
+static void set_level(struct feed *feed, struct gauge *gauge, double level)
 {
 	gauge->sum += gauge->level * (int64_t)(feed->measured - gauge->since);
 	gauge->since = feed->measured;
 	gauge->level = level;
+	feed->steady = false;
 }
 
 static void give_run(const struct feed *feed, const struct gauge *gauge)
@@ -111,31 +119,42 @@ static void hold_levels(struct feed *feed, uint64_t length, uint64_t time)
 	uint64_t end = clip(span, time);
 
 	while (begin < end) {
-		if (begin >= feed->step.end) {
+		if (feed->steady && !feed->meters->step && feed->measured && begin == feed->step.end) {
+			feed->step.end = end;
+		} else if (begin >= feed->step.end) {
 			end_step(feed);
 			feed->step = find_step(feed->meters, (struct span){ begin, end });
 		}
 		feed->reached = MIN(end, feed->step.end);
 		feed->measured += feed->reached - begin;
+		feed->steady = true;
 		begin = feed->reached;
 	}
+}
+
+static void set_word(struct feed *feed, struct word *word, uint32_t value)
+{
+	for (uint32_t left = (value ^ word->value) & word->owned_bits; left; left &= left - 1) {
+		unsigned int bit = __builtin_ctz(left);
+
+		set_level(feed, &feed->gauges[word->owners[bit]], 100 * (value >> bit & 1));
+	}
+	for (unsigned int i = word->first; i < word->end; i++) {
+		struct gauge *gauge = &feed->gauges[i];
+		uint32_t bits = value & gauge->mask;
+
+		set_level(feed, gauge, gauge->is_level ? bits : 100 * !!bits);
+	}
+	word->value = value;
 }
 
 static void add_words(struct meter *meter, const uint32_t *words, uint64_t length, uint64_t time)
 {
 	struct feed *feed = &meter->sampled;
 
-	for (unsigned int word = 0; word < feed->gpu->words_needed; word++) {
-		if (words[word] == meter->words[word])
-			continue;
-		meter->words[word] = words[word];
-		for (unsigned int i = meter->first_of_word[word];
-		     i < meter->first_of_word[word + 1]; i++) {
-			struct gauge *gauge = &feed->gauges[i];
-			uint32_t bits = words[word] & gauge->mask;
-
-			set_level(feed, gauge, gauge->is_level ? bits : 100 * !!bits);
-		}
+	for (unsigned int i = 0; i < feed->gpu->words_needed; i++) {
+		if (words[i] != meter->words[i].value)
+			set_word(feed, &meter->words[i], words[i]);
 	}
 	hold_levels(feed, length, time);
 }
@@ -165,7 +184,7 @@ static void add_totals(struct meter *meter, const struct totals *totals, uint64_
 		}
 		hold_levels(feed, length, time);
 	}
-	meter->totals = *totals;
+	memcpy(&meter->totals, totals, offsetof(struct totals, values[feed->gpu->counter_count]));
 	meter->has_totals = true;
 }
 
@@ -179,7 +198,7 @@ static void add_level(struct meter *meter, const struct level *level, uint64_t t
 	hold_levels(feed, level->length, time);
 }
 
-void meters_add(struct meters *meters, const struct event *event)
+static void meters_add(struct meters *meters, const struct event *event)
 {
 	struct meter *meter = &meters->by_gpu[event->gpu->number];
 
@@ -209,6 +228,32 @@ static void add_gauge(struct feed *feed, unsigned int number)
 	};
 }
 
+static void add_word(struct feed *feed, struct word *word, unsigned int number)
+{
+	const struct gpu *gpu = feed->gpu;
+	bool shares[MAX_COUNTERS] = {};
+
+	for (unsigned int i = 0; i < gpu->counter_count; i++) {
+		const struct counter *counter = &gpu->counters[i];
+
+		if (!is_sampled(gpu, counter) || counter->word != number)
+			continue;
+		shares[i] = counter_kind(counter)->is_level || !powerof2(counter->mask) ||
+			    counter->mask & word->owned_bits;
+		if (shares[i])
+			continue;
+		word->owned_bits |= counter->mask;
+		word->owners[__builtin_ctz(counter->mask)] = feed->count;
+		add_gauge(feed, i);
+	}
+	word->first = feed->count;
+	for (unsigned int i = 0; i < gpu->counter_count; i++) {
+		if (shares[i])
+			add_gauge(feed, i);
+	}
+	word->end = feed->count;
+}
+
 static void open_meter(struct meters *meters, const struct gpu *gpu)
 {
 	struct meter *meter = &meters->by_gpu[gpu->number];
@@ -221,29 +266,13 @@ static void open_meter(struct meters *meters, const struct gpu *gpu)
 		if (is_read_as_levels(&gpu->counters[i]))
 			add_gauge(&meter->levels[i], i);
 	}
-	for (unsigned int word = 0; word < gpu->words_needed; word++) {
-		for (unsigned int i = 0; i < gpu->counter_count; i++) {
-			if (is_sampled(gpu, &gpu->counters[i]) && gpu->counters[i].word == word)
-				add_gauge(&meter->sampled, i);
-		}
-		meter->first_of_word[word + 1] = meter->sampled.count;
-	}
+	meter->words = new_array(gpu->words_needed, sizeof(*meter->words));
+	for (unsigned int i = 0; i < gpu->words_needed; i++)
+		add_word(&meter->sampled, &meter->words[i], i);
 	for (unsigned int i = 0; i < gpu->counter_count; i++) {
 		if (is_measured(gpu, &gpu->counters[i]) && !is_sampled(gpu, &gpu->counters[i]))
 			add_gauge(&meter->totalled, i);
 	}
-}
-
-struct meters *meters_open(const struct recording *recording, uint64_t step,
-			   meter_reading *reading, void *context)
-{
-	struct meters *meters = new_array(1, sizeof(*meters));
-
-	*meters = (struct meters){ recording, step, reading, context,
-				   new_array(recording->gpu_count, sizeof(struct meter)) };
-	for_each_chosen_gpu(gpu, recording)
-		open_meter(meters, gpu);
-	return meters;
 }
 
 static void close_feed(struct feed *feed)
@@ -254,18 +283,35 @@ static void close_feed(struct feed *feed)
 	free(feed->gauges);
 }
 
-void meters_close(struct meters *meters)
+static void close_meter(struct meters *meters, const struct gpu *gpu)
 {
-	for_each_chosen_gpu(gpu, meters->recording) {
-		struct meter *meter = &meters->by_gpu[gpu->number];
+	struct meter *meter = &meters->by_gpu[gpu->number];
 
-		end_sleep(meter, meters->recording->span.end);
-		close_feed(&meter->sampled);
-		close_feed(&meter->totalled);
-		for (unsigned int i = 0; i < gpu->counter_count; i++)
-			close_feed(&meter->levels[i]);
-		free(meter->levels);
+	end_sleep(meter, meters->recording->span.end);
+	close_feed(&meter->sampled);
+	close_feed(&meter->totalled);
+	for (unsigned int i = 0; i < gpu->counter_count; i++)
+		close_feed(&meter->levels[i]);
+	free(meter->levels);
+	free(meter->words);
+}
+
+void meter_gpus(struct recording *recording, uint64_t step, meter_reading *reading,
+		meter_event *see, void *context)
+{
+	struct cursor *cursor = cursor_open(recording, NULL, CURSOR_SAMPLES | CURSOR_NOTES);
+	struct meters meters = { recording, step, reading, context,
+				 new_array(recording->gpu_count, sizeof(struct meter)) };
+
+	for_each_chosen_gpu(gpu, recording)
+		open_meter(&meters, gpu);
+	for (const struct event *event; (event = cursor_next(cursor));) {
+		meters_add(&meters, event);
+		if (see)
+			see(context, event);
 	}
-	free(meters->by_gpu);
-	free(meters);
+	for_each_chosen_gpu(gpu, recording)
+		close_meter(&meters, gpu);
+	free(meters.by_gpu);
+	cursor_close(cursor);
 }

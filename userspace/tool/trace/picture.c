@@ -13,7 +13,7 @@ static void choose_colours(struct picture *picture, struct recording *recording)
 	struct records records;
 	struct job job;
 
-	records_open(&records, &recording->file);
+	records_open(&records, &recording->file, HOLDS_JOBS);
 	while (next_job(recording, &records, &job))
 		busy[job_process(recording, &job)->number] +=
 			1 + clip(recording->span, job.end) - clip(recording->span, job.start);
@@ -102,22 +102,17 @@ struct picture *picture_make(struct recording *recording)
 	uint64_t length = recording->span.end - recording->span.begin;
 	struct picture *picture = new_array(1, sizeof(*picture));
 	struct timeline *timeline;
-	struct meters *meters;
 
 	picture->recording = recording;
 	picture->step = howmany(length, PICTURE_COLUMNS);
 	picture->columns = howmany(length, picture->step);
 	picture->counters = new_array(recording->counter_count, sizeof(*picture->counters));
 	choose_colours(picture, recording);
-	meters = meters_open(recording, picture->step, add_reading, picture);
-	timeline = timeline_open(recording, TIMELINE_JOBS | TIMELINE_SERIES);
-	for (const struct event *event; (event = timeline_next(timeline));) {
-		meters_add(meters, event);
-		if (event->type <= EVENT_END)
-			add_job_event(picture, event);
-	}
+	meter_gpus(recording, picture->step, add_reading, NULL, picture);
+	timeline = timeline_open(recording, false);
+	for (const struct event *event; (event = timeline_next(timeline));)
+		add_job_event(picture, event);
 	timeline_close(timeline);
-	meters_close(meters);
 	return picture;
 }
 

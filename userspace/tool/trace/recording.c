@@ -9,6 +9,14 @@
 /* Less than this is the time between reading one clock and the next. */
 #define SHORTEST_SLEEP	(10 * NS_PER_MS)
 
+/* Out of the file's budget, beside 1 for each byte: about the bytes of memory or output that each takes. */
+#define COST_OWNER	1024
+#define COST_COUNTER	512
+#define COST_JOB	256
+#define COST_NOTE	64
+#define COST_SAMPLE	8
+#define COST_READING	2	/* of each counter of its GPU, in a sample or a note */
+
 static int compare_processes(const void *first, const void *second)
 {
 	const struct process *a = first, *b = second;
@@ -58,9 +66,9 @@ static const struct cgroup *find_cgroup(struct recording *recording, char *path)
 	return cgroup;
 }
 
-static char *get_name(struct records *records, uint64_t id)
+static char *get_name(struct records *records, size_t longest, uint64_t id)
 {
-	char *name = get_string(records);
+	char *name = get_string(records, longest);
 
 	if (*name)
 		return name;
@@ -76,11 +84,12 @@ static void add_owner(struct recording *recording, struct records *records)
 
 	if (recording->owner_count == MAX_OWNERS)
 		records_invalid(records, "there are too many processes");
+	trace_file_spend(records->file, 1, COST_OWNER);
 	recording->owners = grow(recording->owners, recording->owner_count, sizeof(*owner));
 	owner = &recording->owners[recording->owner_count++];
-	owner->process = find_process(recording, pid, get_name(records, 0), NULL);
+	owner->process = find_process(recording, pid, get_name(records, MAX_NAME, 0), NULL);
 	cgroup = get_number(records);
-	owner->cgroup = find_cgroup(recording, get_name(records, cgroup));
+	owner->cgroup = find_cgroup(recording, get_name(records, MAX_STRING, cgroup));
 }
 
 static void add_gpu(struct recording *recording, struct records *records)
@@ -94,12 +103,12 @@ static void add_gpu(struct recording *recording, struct records *records)
 	gpu->number = recording->gpu_count++;
 	gpu->chosen = true;
 	gpu->about.index = get_u32(records);
-	gpu->about.card = get_string(records);
-	gpu->about.render = get_string(records);
-	gpu->about.driver = get_string(records);
-	gpu->about.address = get_string(records);
-	gpu->about.model = get_string(records);
-	gpu->about.source = get_string(records);
+	gpu->about.card = get_string(records, MAX_NAME);
+	gpu->about.render = get_string(records, MAX_STRING);
+	gpu->about.driver = get_string(records, MAX_STRING);
+	gpu->about.address = get_string(records, MAX_STRING);
+	gpu->about.model = get_string(records, MAX_STRING);
+	gpu->about.source = get_string(records, MAX_STRING);
 	gpu->about.sample_hz = get_u32(records);
 	gpu->about.flags = get_u32(records);
 }
@@ -137,12 +146,13 @@ static void add_counter(struct recording *recording, struct records *records)
 
 	if (gpu->counter_count == MAX_COUNTERS)
 		records_invalid(records, "a GPU has too many counters");
+	trace_file_spend(records->file, 1, COST_COUNTER);
 	gpu->engine_jobs = grow(gpu->engine_jobs, gpu->counter_count, sizeof(uint64_t));
 	gpu->labels = grow(gpu->labels, gpu->counter_count, sizeof(char *));
 	gpu->counters = grow(gpu->counters, gpu->counter_count, sizeof(*counter));
 	counter = &gpu->counters[gpu->counter_count++];
-	counter->name = get_string(records);
-	counter->group = get_string(records);
+	counter->name = get_string(records, MAX_NAME);
+	counter->group = get_string(records, MAX_NAME);
 	counter->kind = get_u32(records);
 	counter->flags = get_u32(records);
 	counter->engine = get_below(records, gpu->counter_count + 1, "an engine is not defined");
@@ -157,9 +167,9 @@ static void add_info(struct recording *recording, struct records *records)
 {
 	if (recording->tool)
 		records_invalid(records, "there is a second INFO");
-	recording->tool = get_string(records);
-	recording->kernel = get_string(records);
-	recording->command = get_string(records);
+	recording->tool = get_string(records, MAX_STRING);
+	recording->kernel = get_string(records, MAX_STRING);
+	recording->command = get_string(records, MAX_STRING);
 }
 
 /* A recording ends at its last clock reading, or if it is cut off at its last event. */
@@ -184,6 +194,7 @@ static void add_clocks(struct recording *recording, struct records *records)
 		if (now.boottime + last->monotonic < last->boottime + now.monotonic + SHORTEST_SLEEP)
 			return;
 	}
+	trace_file_spend(records->file, 1, COST_NOTE);
 	recording->clocks = grow(recording->clocks, count, sizeof(now));
 	recording->clocks[recording->clock_count++] = now;
 }
@@ -204,7 +215,11 @@ static void count_job(struct recording *recording, struct records *records)
 	gpu->jobs++;
 	gpu->engine_jobs[job.engine]++;
 	gpu->job_flags |= job.flags;
+	recording->jobs.begin = MIN(recording->jobs.begin, job.submit);
+	recording->jobs.end = MAX(recording->jobs.end, job.end);
 	see_event(recording, job.end);
+	trace_file_spend(records->file, 1, COST_JOB);
+	records_mark(records, HOLDS_JOBS);
 }
 
 static void count_samples(struct recording *recording, struct records *records)
@@ -215,6 +230,8 @@ static void count_samples(struct recording *recording, struct records *records)
 	get_sample_block(gpu, records, &block);
 	gpu->samples += block.count;
 	see_event(recording, block.end);
+	trace_file_spend(records->file, block.count, COST_SAMPLE + block.word_count);
+	records_mark(records, HOLDS_SAMPLES(gpu->number));
 }
 
 static void count_note(struct recording *recording, struct records *records)
@@ -224,6 +241,14 @@ static void count_note(struct recording *recording, struct records *records)
 	struct event event;
 
 	get_note(gpu, records, &event, &totals);
+	see_event(recording, event.time);
+	trace_file_spend(records->file, 1, COST_NOTE);
+	if (event.type == EVENT_STATE) {
+		gpu->changes = grow(gpu->changes, gpu->change_count, sizeof(*gpu->changes));
+		gpu->changes[gpu->change_count++] = (struct state_change){ event.time, event.value };
+		return;
+	}
+	records_mark(records, HOLDS_NOTES(gpu->number));
 	gpu->notes++;
 	gpu->totals += event.type == EVENT_TOTALS;
 	if (event.type == EVENT_LOST) {
@@ -231,7 +256,6 @@ static void count_note(struct recording *recording, struct records *records)
 		gpu->lost.jobs += event.lost.jobs;
 		gpu->lost.others += event.lost.others;
 	}
-	see_event(recording, event.time);
 }
 
 static void survey_record(struct recording *recording, struct records *records)
@@ -257,17 +281,14 @@ static void survey_record(struct recording *recording, struct records *records)
 		recording->unknown_records++;
 }
 
-static void keep_item(void *item)
-{
-}
-
 struct recording *recording_open(const char *path, bool force)
 {
 	struct recording *recording = new_array(1, sizeof(*recording));
 	struct records records;
 
 	trace_file_open(&recording->file, path, force);
-	records_open(&records, &recording->file);
+	recording->jobs.begin = MAX_TIME;
+	records_open(&records, &recording->file, HOLDS_ANYTHING);
 	while (records_next(&records))
 		survey_record(recording, &records);
 	records_close(&records);
@@ -278,8 +299,12 @@ struct recording *recording_open(const char *path, bool force)
 		     recording->file.name);
 
 	for (unsigned int i = 0; i < recording->gpu_count; i++) {
-		recording->gpus[i].first_counter = recording->counter_count;
-		recording->counter_count += recording->gpus[i].counter_count;
+		struct gpu *gpu = &recording->gpus[i];
+
+		gpu->first_counter = recording->counter_count;
+		recording->counter_count += gpu->counter_count;
+		trace_file_spend(&recording->file, gpu->samples + gpu->notes + gpu->change_count,
+				 COST_READING * gpu->counter_count);
 	}
 	recording->whole.begin = recording->clocks[0].monotonic;
 	recording->span = recording->whole;
@@ -305,6 +330,7 @@ static void free_gpu(struct gpu *gpu)
 	free(gpu->labels);
 	free(gpu->counters);
 	free(gpu->engine_jobs);
+	free(gpu->changes);
 }
 
 void recording_close(struct recording *recording)

@@ -25,6 +25,11 @@ struct owner {
 	const struct cgroup *cgroup;
 };
 
+struct state_change {
+	uint64_t time;
+	uint32_t state;
+};
+
 struct gpu {
 	struct gpu_description about;
 	unsigned int number;
@@ -33,7 +38,10 @@ struct gpu {
 	unsigned int first_counter;	/* numbers the counters of all GPUs in one series */
 	char **labels;			/* by counter: its name, and its kind where that is needed */
 	uint64_t *engine_jobs;		/* by counter */
-	uint64_t samples, jobs, totals, notes;
+	struct state_change *changes;
+	size_t change_count;
+	uint64_t samples, jobs, totals;
+	uint64_t notes;			/* other than changes of state */
 	struct losses lost;
 	uint32_t job_flags;		/* of all its jobs together */
 	uint32_t words_needed;
@@ -73,6 +81,7 @@ struct recording {
 	void *process_tree, *cgroup_tree;	/* only while it is being opened */
 	uint64_t unknown_records;
 	struct span whole;
+	struct span jobs;		/* from the first submit to the last end */
 
 	/* What the user chose. */
 	struct span filter;		/* jobs may begin before the recording, so this may too */

@@ -20,13 +20,15 @@ struct section {
 	const struct gpu *gpu;
 	const struct gpu_analysis *result;
 	bool has_jobs, has_starts;
-	struct tally **processes, **cgroups;	/* busiest first */
-	size_t process_count, cgroup_count;
 };
 
+/* Of the time for which the GPU was readable, as the means of samples are. NAN if it never was. */
 static double percent(const struct section *section, double ns)
 {
-	return 100 * ns / (section->recording->span.end - section->recording->span.begin);
+	struct span span = section->recording->span;
+	uint64_t readable = span.end - span.begin - section->result->unreadable;
+
+	return readable ? 100 * ns / readable : NAN;
 }
 
 static const char *engine_name(const struct section *section, unsigned int engine)
@@ -79,32 +81,30 @@ static double unexplained_load(const struct section *section)
 	return excess > NOTABLE + margin_of(section) ? excess : 0;
 }
 
+static bool shows_every_job(const struct section *section)
+{
+	return section->has_jobs && !section->gpu->lost.jobs && !section->gpu->lost.others &&
+	       !section->recording->some_engines;
+}
+
 /* Whether the GPU can be taken as idle when it has no job. */
 static bool jobs_are_complete(const struct section *section)
 {
-	return section->has_jobs && !section->gpu->lost.jobs && !section->gpu->lost.others &&
-	       !section->recording->some_engines && !unexplained_load(section);
+	return shows_every_job(section) && !unexplained_load(section);
 }
 
 static void explain_idleness(const struct section *section)
 {
 	const struct gpu_analysis *result = section->result;
-	const struct process *awaited = NULL;
-	uint64_t longest = 0;
+	const struct process *awaited = result->awaited;
 
-	for (unsigned int i = 0; i < section->recording->process_count; i++) {
-		if (result->idle_before[i] > longest) {
-			longest = result->idle_before[i];
-			awaited = section->recording->processes[i];
-		}
-	}
-	if (awaited && percent(section, longest) >= NOTABLE)
+	if (awaited && percent(section, result->awaited_for) >= NOTABLE)
 		printf("  The GPU sat idle %.0f%% of the time waiting for %s:%" PRIu32 " to submit.\n",
-		       percent(section, longest), awaited->name, awaited->pid);
+		       percent(section, result->awaited_for), awaited->name, awaited->pid);
 	if (percent(section, result->idle) >= NOTABLE)
 		printf("  In all, it had no job to run for %.0f%% of the time.\n",
 		       percent(section, result->idle));
-	else
+	else if (result->running || result->stalled)
 		puts("  It hardly ever ran out of jobs.");
 	if (percent(section, result->stalled) >= NOTABLE)
 		printf("  For %.0f%% of the time jobs were queued but none ran: %s.\n",
@@ -114,8 +114,8 @@ static void explain_idleness(const struct section *section)
 
 static void explain_waits(const struct section *section)
 {
-	for (size_t i = 0; i < MIN(section->process_count, 3); i++) {
-		const struct tally *tally = section->processes[i];
+	for (size_t i = 0; i < MIN(section->result->processes.count, 3); i++) {
+		const struct tally *tally = section->result->processes.tallies[i];
 		double behind = 100 * tally->wait_behind_others / MAX(tally->lifetimes, 1);
 
 		if (behind >= NOTABLE)
@@ -134,7 +134,7 @@ static void explain_limits(const struct section *section)
 	if (result->asleep)
 		printf("  It was asleep for %s, which counts as idle.\n", DURATION(result->asleep));
 	if (result->unreadable)
-		printf("  It was unreadable for %s, which samples leave out.\n",
+		printf("  It was gone or unreadable for %s, which the percentages leave out.\n",
 		       DURATION(result->unreadable));
 	if (result->incomplete)
 		printf("  For %s it did work that samples cannot see, so they may read low.\n",
@@ -144,6 +144,8 @@ static void explain_limits(const struct section *section)
 		       " Hz.\n", gpu->about.sample_hz, result->slowest_hz);
 	if (result->never_ran)
 		printf("  %" PRIu64 " of the jobs were cancelled and never ran.\n", result->never_ran);
+	if (gpu->lost.samples)
+		puts("  Samples were lost, and the means leave their time out.");
 	if (gpu->lost.jobs || gpu->lost.others)
 		puts("  Records were lost, so the figures for jobs may be too low.");
 	if (gpu->job_flags & GPUBUSY_JOB_UPPER_BOUND)
@@ -177,7 +179,7 @@ static void explain(const struct section *section)
 		puts("  No engine was seen busy.");
 	if (jobs_are_complete(section))
 		explain_idleness(section);
-	else if (section->has_jobs && !section->recording->some_engines && unexplained_load(section))
+	else if (shows_every_job(section))
 		printf("  For at least %.0f%% of the time it was busy with no recorded job: %s.\n",
 		       unexplained_load(section),
 		       "one that had not ended, or work that bypasses the scheduler");
@@ -300,8 +302,8 @@ static void print_processes(const struct section *section)
 {
 	printf("\n  %-24s %7s %-8s", "Process", "PID", "Engine");
 	print_job_heading(section);
-	for (size_t i = 0; i < rows_shown(section->process_count); i++) {
-		const struct tally *tally = section->processes[i];
+	for (size_t i = 0; i < rows_shown(section->result->processes.count); i++) {
+		const struct tally *tally = section->result->processes.tallies[i];
 		char name[128];
 
 		printf("  %s %7" PRIu32, fit_text(name, sizeof(name), tally->process->name, 24),
@@ -309,21 +311,21 @@ static void print_processes(const struct section *section)
 		print_share(section, tally);
 		print_jobs(section, tally);
 	}
-	print_rows_left(section->process_count);
+	print_rows_left(section->result->processes.count);
 	print_unattributed(section);
 }
 
 static void print_cgroups(const struct section *section)
 {
 	printf("\n  %-8s %7s %9s  Cgroup\n", "Engine", "Busy", "Jobs");
-	for (size_t i = 0; i < rows_shown(section->cgroup_count); i++) {
-		const struct tally *tally = section->cgroups[i];
+	for (size_t i = 0; i < rows_shown(section->result->cgroups.count); i++) {
+		const struct tally *tally = section->result->cgroups.tallies[i];
 
 		putchar(' ');
 		print_share(section, tally);
 		printf(" %9" PRIu64 "  %s\n", tally->jobs, tally->cgroup->path);
 	}
-	print_rows_left(section->cgroup_count);
+	print_rows_left(section->result->cgroups.count);
 }
 
 static void print_longest(const struct section *section, const char *title,
@@ -346,32 +348,7 @@ static void print_longest(const struct section *section, const char *title,
 	}
 }
 
-static int compare_tallies(const void *first, const void *second)
-{
-	const struct tally *a = *(struct tally *const *)first, *b = *(struct tally *const *)second;
-
-	return ORDER(b->busy, a->busy) ?: ORDER(b->jobs, a->jobs);
-}
-
-static struct tally **sort_tallies(const struct gpu *gpu, struct tally **lists,
-				   unsigned int list_count, size_t *count)
-{
-	struct tally **sorted = NULL;
-
-	for (unsigned int i = 0; i < list_count; i++) {
-		for (struct tally *tally = lists[i]; tally; tally = tally->next) {
-			if (tally->gpu != gpu || !(tally->jobs || tally->busy))
-				continue;
-			sorted = grow(sorted, *count, sizeof(void *));
-			sorted[(*count)++] = tally;
-		}
-	}
-	if (sorted)
-		qsort(sorted, *count, sizeof(void *), compare_tallies);
-	return sorted;
-}
-
-static void print_gpu(struct analysis *analysis, const struct gpu *gpu)
+static void print_gpu(const struct analysis *analysis, const struct gpu *gpu)
 {
 	const struct recording *recording = analysis->recording;
 	const struct gpu_analysis *result = &analysis->gpus[gpu->number];
@@ -381,11 +358,6 @@ static void print_gpu(struct analysis *analysis, const struct gpu *gpu)
 		.has_starts = !(gpu->about.flags & GPU_HAS_NO_STARTS),
 	};
 
-	section.processes = sort_tallies(gpu, analysis->by_process, recording->process_count,
-					 &section.process_count);
-	section.cgroups = sort_tallies(gpu, analysis->by_cgroup, recording->cgroup_count,
-				       &section.cgroup_count);
-	find_durations(analysis, gpu, section.processes, rows_shown(section.process_count));
 	printf("\n%s: %s (%s, %s): %" PRIu64 " samples, %" PRIu64 " jobs\n\n", gpu->about.card,
 	       gpu->about.model, gpu->about.driver, gpu->about.address, result->samples,
 	       result->jobs);
@@ -393,7 +365,7 @@ static void print_gpu(struct analysis *analysis, const struct gpu *gpu)
 	print_engines(&section);
 	print_counters(&section, "Unit", true);
 	print_counters(&section, "Counter", false);
-	if (section.process_count) {
+	if (result->processes.count) {
 		print_processes(&section);
 		print_cgroups(&section);
 	}
@@ -402,8 +374,6 @@ static void print_gpu(struct analysis *analysis, const struct gpu *gpu)
 	else if (result->samples)
 		print_longest(&section, "Longest idle gaps, by samples", &result->sampled_gaps);
 	print_longest(&section, "Longest waits", &result->waits);
-	free(section.processes);
-	free(section.cgroups);
 }
 
 static int run_report(int argc, char **argv)
@@ -416,7 +386,7 @@ static int run_report(int argc, char **argv)
 
 	take_input_options(argc, argv);
 	recording = open_input(argc, argv);
-	analysis = analyse(recording);
+	analysis = analyse(recording, rows_shown(SIZE_MAX));
 	began = recording->clocks[0].realtime / NS_PER_S;
 	if (gmtime_r(&began, &fields))
 		strftime(date, sizeof(date), "%F %T UTC", &fields);

@@ -207,7 +207,7 @@ static int run_latency(int argc, char **argv)
 	require_jobs(recording);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		tables[i].rows = new_array(recording->process_count, sizeof(struct row));
-	records_open(&records, &recording->file);
+	records_open(&records, &recording->file, HOLDS_JOBS);
 	while (next_job(recording, &records, &job)) {
 		struct row *rows = tables[!!(job.flags & JOB_NO_START)].rows;
 

@@ -7,6 +7,7 @@
 
 #define OPTION_COMPACT	OPTION_OWN
 #define COLUMN_WIDTH	4
+#define MAX_COLUMNS	1024
 
 /* A0 to Z9 come first, as in perf. */
 static const char firsts[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -34,6 +35,24 @@ struct map {
 	bool printed;
 };
 
+static bool has_column(const struct recording *recording, const struct gpu *gpu,
+		       unsigned int counter, bool compact)
+{
+	return recording->chosen_engines[gpu->first_counter + counter] &&
+	       (gpu->engine_jobs[counter] || (!compact && gpu->about.flags & GPU_HAS_JOBS));
+}
+
+static unsigned int count_columns(const struct recording *recording, bool compact)
+{
+	unsigned int count = 0;
+
+	for_each_chosen_gpu(gpu, recording) {
+		for (unsigned int i = 0; i < gpu->counter_count; i++)
+			count += has_column(recording, gpu, i, compact);
+	}
+	return count;
+}
+
 static void add_columns(struct map *map, const struct gpu *gpu, bool compact)
 {
 	if (gpu->about.flags & GPU_HAS_NO_STARTS)
@@ -42,8 +61,7 @@ static void add_columns(struct map *map, const struct gpu *gpu, bool compact)
 	for (unsigned int i = 0; i < gpu->counter_count; i++) {
 		struct column *column = &map->columns[gpu->first_counter + i];
 
-		if (!map->recording->chosen_engines[gpu->first_counter + i] ||
-		    (!gpu->engine_jobs[i] && (compact || !(gpu->about.flags & GPU_HAS_JOBS))))
+		if (!has_column(map->recording, gpu, i, compact))
 			continue;
 		TAILQ_INIT(&column->running);
 		column->offset = map->cells_size;
@@ -143,6 +161,8 @@ static int run_map(int argc, char **argv)
 		compact = true;
 	recording = open_input(argc, argv);
 	require_jobs(recording);
+	if (count_columns(recording, compact) > MAX_COLUMNS)
+		errx(1, "a map has at most %d engines: choose with -d, -e or --compact", MAX_COLUMNS);
 	map.recording = recording;
 	map.columns = new_array(recording->counter_count, sizeof(*map.columns));
 	map.cells = new_array(recording->counter_count, COLUMN_WIDTH);
@@ -150,7 +170,7 @@ static int run_map(int argc, char **argv)
 	for_each_chosen_gpu(gpu, recording)
 		add_columns(&map, gpu, compact);
 
-	timeline = timeline_open(recording, TIMELINE_JOBS);
+	timeline = timeline_open(recording, false);
 	for (const struct event *event; (event = timeline_next(timeline));) {
 		if (event->type != EVENT_SUBMIT && !(event->flight->job.flags & GPUBUSY_JOB_NEVER_RAN))
 			add_edge(&map, event);

@@ -20,6 +20,7 @@
 #define MAX_THREADS	128
 #define QUEUE_STEPS	65536
 #define STACK_SIZE	(128 << 10)
+#define MAX_HOURS	24
 
 /* Steps are numbered from 1, so that 0 is none. */
 struct step {
@@ -213,7 +214,7 @@ static void deal_event(struct replay *replay, const struct event *event)
 
 static void play(struct replay *replay)
 {
-	struct timeline *timeline = timeline_open(replay->recording, TIMELINE_JOBS);
+	struct timeline *timeline = timeline_open(replay->recording, false);
 	struct span filter = replay->recording->filter;
 	uint64_t first = 0, dealt_before = replay->dealt;
 
@@ -286,6 +287,14 @@ static void repeat(struct replay *replay, uint64_t runs)
 	}
 }
 
+static void check_length(const struct recording *recording)
+{
+	uint64_t begin = clip(recording->filter, recording->jobs.begin);
+
+	if (clip(recording->filter, recording->jobs.end) > begin + MAX_HOURS * 3600 * NS_PER_S)
+		errx(1, "a run would take over %d hours: choose a part with --time", MAX_HOURS);
+}
+
 static int run_replay(int argc, char **argv)
 {
 	struct replay replay = { .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -295,6 +304,7 @@ static int run_replay(int argc, char **argv)
 		runs = parse_integer("--repeat", optarg, 0, INT32_MAX);
 	replay.recording = open_input(argc, argv);
 	require_jobs(replay.recording);
+	check_length(replay.recording);
 	replay.steps = new_array(QUEUE_STEPS, sizeof(*replay.steps));
 	replay.last_ends = new_array(replay.recording->process_count, sizeof(uint64_t));
 	/* The threads inherit this. By default every sleep may last 50 us longer. */

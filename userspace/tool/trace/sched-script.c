@@ -9,29 +9,11 @@
 
 #define OPTION_NS OPTION_OWN
 
-/* The start of many lines, made when it is first needed. */
-struct prefix {
-	char *text;
-	size_t length;
-};
-
 struct script {
 	const struct recording *recording;
 	bool nanoseconds;
-	struct prefix *processes, *engines, *gpus;
+	struct phrase *processes, *engines, *gpus;
 };
-
-static struct prefix make_prefix(char *text)
-{
-	return (struct prefix){ text, strlen(text) };
-}
-
-static void free_prefixes(struct prefix *prefixes, unsigned int count)
-{
-	for (unsigned int i = 0; i < count; i++)
-		free(prefixes[i].text);
-	free(prefixes);
-}
 
 static char *add_time(const struct script *script, char *at, uint64_t time)
 {
@@ -42,15 +24,15 @@ static char *add_job_prefix(struct script *script, char *at, const struct event 
 {
 	const struct job *job = &event->flight->job;
 	const struct process *process = job_process(script->recording, job);
-	struct prefix *who = &script->processes[process->number];
-	struct prefix *where = &script->engines[job_engine_number(script->recording, job)];
+	struct phrase *who = &script->processes[process->number];
+	struct phrase *where = &script->engines[job_engine_number(script->recording, job)];
 
 	if (!who->text)
-		*who = make_prefix(new_text("%16s %7" PRIu32, process->name, process->pid));
+		*who = make_phrase(new_text("%16s %7" PRIu32, process->name, process->pid));
 	if (!where->text)
-		*where = make_prefix(new_text(" [%s/%s] ", event->gpu->about.card,
+		*where = make_phrase(new_text(" [%s/%s] ", event->gpu->about.card,
 					      event->gpu->labels[job->engine]));
-	at = mempcpy(mempcpy(at, who->text, who->length), where->text, where->length);
+	at = add_phrase(add_phrase(at, who), where);
 	return add_time(script, at, event->time);
 }
 
@@ -127,11 +109,11 @@ static char *add_totals(char *at, const struct gpu *gpu, const struct totals *to
 
 static char *add_series(struct script *script, char *at, const struct event *event)
 {
-	struct prefix *where = &script->gpus[event->gpu->number];
+	struct phrase *where = &script->gpus[event->gpu->number];
 
 	if (!where->text)
-		*where = make_prefix(new_text("%16s %7s [%s] ", "-", "-", event->gpu->about.card));
-	at = add_time(script, mempcpy(at, where->text, where->length), event->time);
+		*where = make_phrase(new_text("%16s %7s [%s] ", "-", "-", event->gpu->about.card));
+	at = add_time(script, add_phrase(at, where), event->time);
 	switch (event->type) {
 	case EVENT_SAMPLE:
 		return add_sample(at, event->gpu, event->sample);
@@ -162,11 +144,11 @@ static int run_script(int argc, char **argv)
 		script.nanoseconds = true;
 	recording = open_input(argc, argv);
 	script.recording = recording;
-	script.processes = new_array(recording->process_count, sizeof(struct prefix));
-	script.engines = new_array(recording->counter_count, sizeof(struct prefix));
-	script.gpus = new_array(recording->gpu_count, sizeof(struct prefix));
+	script.processes = new_array(recording->process_count, sizeof(struct phrase));
+	script.engines = new_array(recording->counter_count, sizeof(struct phrase));
+	script.gpus = new_array(recording->gpu_count, sizeof(struct phrase));
 
-	timeline = timeline_open(recording, TIMELINE_JOBS | TIMELINE_SERIES);
+	timeline = timeline_open(recording, true);
 	for (const struct event *event; (event = timeline_next(timeline));) {
 		char *end;
 
@@ -181,9 +163,9 @@ static int run_script(int argc, char **argv)
 	}
 	output_flush();
 	timeline_close(timeline);
-	free_prefixes(script.processes, recording->process_count);
-	free_prefixes(script.engines, recording->counter_count);
-	free_prefixes(script.gpus, recording->gpu_count);
+	free_phrases(script.processes, recording->process_count);
+	free_phrases(script.engines, recording->counter_count);
+	free_phrases(script.gpus, recording->gpu_count);
 	recording_close(recording);
 	return 0;
 }

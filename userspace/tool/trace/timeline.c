@@ -9,6 +9,13 @@
 /* In a tie: sorts starts after ends. */
 #define STARTS		(UINT64_C(1) << 63)
 
+/* One GPU's samples and states, or its other notes. */
+struct series {
+	struct cursor *cursor;
+	const struct event *event;
+	uint64_t rank;			/* at one instant */
+};
+
 struct timeline {
 	const struct recording *recording;
 	struct event event;
@@ -20,8 +27,10 @@ struct timeline {
 	size_t pool_used;
 	uint64_t submitted;
 
-	struct heap cursors;
-	struct cursor *current;		/* gave the last event, and is not in the heap */
+	struct series series[2 * MAX_GPUS];
+	size_t series_count;
+	struct heap waiting;
+	struct series *current;		/* gave the last event, and is not in the heap */
 };
 
 static void read_upcoming(struct timeline *timeline)
@@ -39,24 +48,16 @@ static void read_upcoming(struct timeline *timeline)
 	timeline->upcoming = job_order_next(timeline->order, &flight->job) ? flight : NULL;
 }
 
-static void queue_cursor(struct timeline *timeline, struct cursor *cursor)
+static void add_series(struct timeline *timeline, struct cursor *cursor)
 {
-	const struct event *event = &cursor->event;
+	struct series *series = &timeline->series[timeline->series_count];
 
-	/* A sample stands for the time before it, so it goes before a note of the same instant. */
-	heap_push(&timeline->cursors, event->time, 2 * event->gpu->number + !cursor->wants_samples,
-		  cursor);
+	*series = (struct series){ cursor, cursor_next(cursor), timeline->series_count++ };
+	if (series->event)
+		heap_push(&timeline->waiting, series->event->time, series->rank, series);
 }
 
-static void add_cursor(struct timeline *timeline, struct cursor *cursor)
-{
-	if (cursor_next(cursor))
-		queue_cursor(timeline, cursor);
-	else
-		cursor_close(cursor);
-}
-
-struct timeline *timeline_open(struct recording *recording, unsigned int what)
+struct timeline *timeline_open(struct recording *recording, bool with_series)
 {
 	struct timeline *timeline = new_array(1, sizeof(*timeline));
 	uint64_t jobs = 0;
@@ -65,12 +66,12 @@ struct timeline *timeline_open(struct recording *recording, unsigned int what)
 	timeline->event.type = EVENT_SUBMIT;
 	for_each_chosen_gpu(gpu, recording) {
 		jobs += gpu->jobs;
-		if (what & TIMELINE_SERIES && gpu->samples)
-			add_cursor(timeline, cursor_open(recording, gpu, true));
-		if (what & TIMELINE_SERIES && gpu->notes)
-			add_cursor(timeline, cursor_open(recording, gpu, false));
+		if (with_series && (gpu->samples || gpu->change_count))
+			add_series(timeline, cursor_open(recording, gpu, CURSOR_SAMPLES));
+		if (with_series && gpu->notes)
+			add_series(timeline, cursor_open(recording, gpu, CURSOR_NOTES));
 	}
-	if (what & TIMELINE_JOBS && jobs) {
+	if (jobs) {
 		timeline->order = job_order_open(recording);
 		timeline->pool = new_array(MAX_FLIGHTS + 1, sizeof(*timeline->pool));
 		read_upcoming(timeline);
@@ -112,7 +113,8 @@ static const struct event *advance_flight(struct timeline *timeline)
 
 const struct event *timeline_next(struct timeline *timeline)
 {
-	struct cursor *cursor = timeline->current;
+	struct series *series = timeline->current;
+	struct heap *waiting = &timeline->waiting;
 	uint64_t submit, edge, job_time;
 
 	if (timeline->event.type == EVENT_END) {
@@ -124,19 +126,18 @@ const struct event *timeline_next(struct timeline *timeline)
 	edge = heap_key(&timeline->flying);
 	job_time = MIN(edge, submit);
 
-	if (cursor) {
+	if (series) {
 		timeline->current = NULL;
-		if (!cursor_next(cursor))
-			cursor_close(cursor);
-		else if (cursor->event.time >= MIN(job_time, heap_key(&timeline->cursors)))
-			queue_cursor(timeline, cursor);
-		else
-			timeline->current = cursor;
+		series->event = cursor_next(series->cursor);
+		if (series->event && series->event->time < MIN(job_time, heap_key(waiting)))
+			timeline->current = series;
+		else if (series->event)
+			heap_push(waiting, series->event->time, series->rank, series);
 	}
-	if (!timeline->current && timeline->cursors.count && heap_key(&timeline->cursors) <= job_time)
-		timeline->current = heap_pop(&timeline->cursors);
+	if (!timeline->current && waiting->count && heap_key(waiting) <= job_time)
+		timeline->current = heap_pop(waiting);
 	if (timeline->current)
-		return &timeline->current->event;
+		return timeline->current->event;
 	if (job_time == UINT64_MAX)
 		return NULL;
 	return edge <= submit ? advance_flight(timeline) : submit_next(timeline);
@@ -144,13 +145,11 @@ const struct event *timeline_next(struct timeline *timeline)
 
 void timeline_close(struct timeline *timeline)
 {
-	if (timeline->current)
-		cursor_close(timeline->current);
-	while (timeline->cursors.count)
-		cursor_close(heap_pop(&timeline->cursors));
+	for (size_t i = 0; i < timeline->series_count; i++)
+		cursor_close(timeline->series[i].cursor);
 	if (timeline->order)
 		job_order_close(timeline->order);
-	free(timeline->cursors.entries);
+	free(timeline->waiting.entries);
 	free(timeline->flying.entries);
 	free(timeline->pool);
 	free(timeline);

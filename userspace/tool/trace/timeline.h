@@ -7,9 +7,6 @@
 
 #include "cursor.h"
 
-#define TIMELINE_JOBS	(1 << 0)
-#define TIMELINE_SERIES	(1 << 1)	/* samples and notes */
-
 /* A job between its EVENT_SUBMIT and its EVENT_END. Every job has an EVENT_START too. */
 struct flight {
 	struct job job;
@@ -17,11 +14,15 @@ struct flight {
 	union {			/* for the view's use */
 		TAILQ_ENTRY(flight) link;
 		uint64_t notes[2];
-		double share;
+		struct {
+			struct tally *tally;
+			double mark;
+		};
 	};
 };
 
-struct timeline *timeline_open(struct recording *recording, unsigned int what);
+/* Gives jobs, and if asked samples and notes too, which takes two more passes for each GPU. */
+struct timeline *timeline_open(struct recording *recording, bool with_series);
 
 /*
  * Valid until the next call; NULL at the end. Events outside the chosen time are given where they

@@ -16,6 +16,8 @@
 #define MAX_VARINT	10
 /* From this size on, a plane is worth a zstd block, and so a Huffman table, of its own. */
 #define LARGE_PLANE	512
+/* From this size on, samples get a frame to themselves, which a pass over anything else can skip. */
+#define LARGE_BLOCK	2048
 
 /* Samples that are not yet in a frame. */
 struct block {
@@ -137,6 +139,8 @@ static void end_block(struct writer *writer, unsigned int gpu)
 		forms[i] = memcmp(plane, plane + 1, block->count - 1) ? PLANE_BYTES : PLANE_CONSTANT;
 		size += 1 + (forms[i] == PLANE_BYTES ? block->count : 1);
 	}
+	if (size >= LARGE_BLOCK)
+		end_frame(writer);
 	put_number(writer, gpu);
 	put_number(writer, block->begin);
 	put_number(writer, block->end - block->begin);
@@ -144,12 +148,15 @@ static void end_block(struct writer *writer, unsigned int gpu)
 	put_number(writer, block->word_count);
 	end_record(writer, RECORD_SAMPLES, size);
 	for (unsigned int i = 0; i < plane_count; i++) {
-		size = forms[i] == PLANE_BYTES ? block->count : 1;
-		if (size >= LARGE_PLANE && writer->staged_size >= LARGE_PLANE)
+		size_t length = forms[i] == PLANE_BYTES ? block->count : 1;
+
+		if (length >= LARGE_PLANE && writer->staged_size >= LARGE_PLANE)
 			compress_staged(writer, ZSTD_e_flush);
 		stage(writer, &forms[i], 1);
-		stage(writer, block->planes + i * block->capacity, size);
+		stage(writer, block->planes + i * block->capacity, length);
 	}
+	if (size >= LARGE_BLOCK)
+		end_frame(writer);
 	block->count = 0;
 }
 
