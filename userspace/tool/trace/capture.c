@@ -6,7 +6,6 @@
 #include "capture.h"
 #include "containers.h"
 #include "gpu-clocks.h"
-#include "i915-jobs.h"
 
 /* Large, because the module sizes the buffer by it; "record" reads on a timer well before. */
 #define WAKEUP_BYTES	(512 << 10)
@@ -66,32 +65,31 @@ static bool start_stream(struct capture *capture, const struct capture_request *
 	return capture->reader;
 }
 
-static void open_stream(struct capture *capture, const struct capture_request *request)
+/* Returns NULL, or why there is no stream. */
+static const char *open_stream(struct capture *capture, const struct capture_request *request)
 {
-	const char *label = gpubusy_gpu_info(capture->gpu)->label, *why;
+	const char *why;
 	int error;
 
 	if (start_stream(capture, request))
-		return;
+		return NULL;
 	error = errno;
 	why = gpubusy_gpu_missing(capture->gpu, GPUBUSY_FEATURE_STREAM);
 	if (!why && error == EACCES) {
 		why = "sampling these registers needs CAP_PERFMON";
 		if (!request->all_units && start_stream(capture, &(struct capture_request){})) {
-			warnx("%s: no samples: %s", label, why);
-			return;
+			warnx("%s: no samples: %s", gpubusy_gpu_info(capture->gpu)->label, why);
+			return NULL;
 		}
 	}
-	warnx("%s: %s", label, why ?: error == EMFILE ? "it has too many readers" : strerror(error));
 	capture->stream = (struct gpubusy_stream){};
+	return why ?: error == EMFILE ? "it has too many readers" : strerror(error);
 }
 
-static bool open_capture(struct session *session, struct capture *capture,
-			 const struct capture_request *request)
+static bool follow_jobs(struct session *session, struct capture *capture)
 {
 	const struct gpubusy_info *info = gpubusy_gpu_info(capture->gpu);
 
-	open_stream(capture, request);
 	if (capture->stream.flags & GPUBUSY_STREAM_JOBS)
 		return true;
 	if (!strcmp(info->driver, "i915")) {
@@ -102,43 +100,49 @@ static bool open_capture(struct session *session, struct capture *capture,
 	}
 	if (capture->has_i915_jobs && !capture->reader)
 		warnx("%s: recording its jobs alone, from i915's tracepoints", info->label);
-	if (capture->has_i915_jobs || (capture->reader && request->sample_hz))
-		return true;
+	return capture->has_i915_jobs;
+}
+
+bool capture_open(struct session *session, struct capture *capture)
+{
+	const struct gpubusy_info *info = gpubusy_gpu_info(capture->gpu);
+	const char *why = open_stream(capture, &session->request);
+
+	/* The module comes to a GPU some time after it appears: leave it to a later try. */
+	if (why && session->began && (!capture->entry || capture->entry->stream_counters))
+		return false;
+	if (why)
+		warnx("%s: %s", info->label, why);
+	capture->generation = info->generation;
+	if (!follow_jobs(session, capture) && !session->request.sample_hz)
+		capture_close(capture);
+	if (capture_is_live(capture) && session->request.sample_hz)
+		capture->clocks = gpu_clocks_open(capture);
+	return capture_is_live(capture);
+}
+
+void capture_close(struct capture *capture)
+{
 	gpubusy_reader_close(capture->reader);
-	return false;
+	gpu_clocks_close(capture->clocks);
+	capture->reader = NULL;
+	capture->clocks = NULL;
+	capture->has_i915_jobs = false;
 }
 
-void captures_open(struct session *session, const struct capture_request *request)
+void capture_end(struct session *session, struct capture *capture, const char *why)
 {
-	gpubusy_for_each_gpu(gpu, session->context) {
-		struct capture capture = { .gpu = gpu };
-
-		if (!open_capture(session, &capture, request))
-			continue;
-		if (request->sample_hz)
-			capture.clocks = gpu_clocks_open(&capture);
-		session->captures = grow(session->captures, session->capture_count, sizeof(capture));
-		session->captures[session->capture_count++] = capture;
-	}
-	if (!session->capture_count)
-		errx(1, "no GPU can be recorded ('gpubusy doctor' says more)");
-}
-
-unsigned int capture_add_counter(struct session *session, struct capture *capture,
-				 const struct counter *counter)
-{
-	capture->names = grow(capture->names, capture->counter_count, sizeof(*capture->names));
-	if (counter->kind == GPUBUSY_ENGINE)
-		snprintf(capture->names[capture->counter_count], sizeof(*capture->names), "%s",
-			 counter->name);
-	capture->counter_count++;
-	return write_counter(session->writer, capture->number, counter);
+	warnx("%s: %s", gpubusy_gpu_info(capture->gpu)->label, why);
+	write_change(session->writer, RECORD_STATE, capture->entry->number,
+		     MIN(now_ns(), session->end), GPUBUSY_UNREADABLE);
+	capture_close(capture);
 }
 
 /* A sample's first word is its engines, and the selected registers follow. */
-static void describe_counter(struct session *session, struct capture *capture,
+static void describe_counter(struct session *session, const struct capture *capture,
 			     const struct gpubusy_counter *source)
 {
+	struct gpu_entry *entry = capture->entry;
 	struct counter counter = {
 		.name = source->name,
 		.group = source->group,
@@ -155,18 +159,39 @@ static void describe_counter(struct session *session, struct capture *capture,
 	}
 	if (source->engine != GPUBUSY_NO_ENGINE)
 		counter.engine = 1 + source->engine;
-	capture->masks.words[counter.word] |= counter.mask;
-	capture_add_counter(session, capture, &counter);
+	entry->masks.words[counter.word] |= counter.mask;
+	entry->counters[entry->counter_count++] = *source;
+	write_counter(session->writer, entry->number, &counter);
 }
 
-static void describe_gpu(struct session *session, struct capture *capture)
+unsigned int capture_counter(struct session *session, const struct capture *capture,
+			     enum gpubusy_kind kind, const char *name)
+{
+	const struct gpu_entry *entry = capture->entry;
+	struct gpubusy_counter counter = {
+		.kind = kind,
+		.engine = kind == GPUBUSY_ENGINE ? entry->counter_count : GPUBUSY_NO_ENGINE,
+	};
+
+	for (unsigned int i = 0; i < entry->counter_count; i++) {
+		if (entry->counters[i].kind == kind && !strcmp(entry->counters[i].name, name))
+			return i;
+	}
+	snprintf(counter.name, sizeof(counter.name), "%s", name);
+	describe_counter(session, capture, &counter);
+	return entry->counter_count - 1;
+}
+
+/* Takes the identity. */
+static void describe_gpu(struct session *session, struct capture *capture, char *identity)
 {
 	const struct gpubusy_info *info = gpubusy_gpu_info(capture->gpu);
+	struct gpu_entry *entry = new_array(1, sizeof(*entry));
 	char render[32] = "";
 
 	if (info->render >= 0)
 		snprintf(render, sizeof(render), "renderD%d", info->render);
-	capture->number = write_gpu(session->writer, &(struct gpu_description){
+	entry->number = write_gpu(session->writer, &(struct gpu_description){
 		.index = info->index,
 		.card = info->label,
 		.render = render,
@@ -178,15 +203,57 @@ static void describe_gpu(struct session *session, struct capture *capture)
 		.flags = capture->has_i915_jobs ? GPU_HAS_JOBS | GPU_HAS_NO_STARTS :
 			 capture->stream.flags & GPUBUSY_STREAM_JOBS ? GPU_HAS_JOBS : 0,
 	});
-	capture->masks.word_count = 1 + __builtin_popcount(capture->stream.registers);
-	for (unsigned int i = 0; capture->reader && i < info->counter_count; i++)
+	entry->card = info->card;
+	entry->identity = identity;
+	entry->masks.word_count = 1 + __builtin_popcount(capture->stream.registers);
+	entry->stream_counters = capture->reader ? info->counter_count : 0;
+	entry->next = session->entries;
+	session->entries = entry;
+	capture->entry = entry;
+	for (unsigned int i = 0; i < entry->stream_counters; i++)
 		describe_counter(session, capture, &info->counters[i]);
+	if (session->began)
+		write_change(session->writer, RECORD_STATE, entry->number, session->began,
+			     GPUBUSY_UNREADABLE);
 }
 
-void captures_describe(struct session *session)
+static struct gpu_entry *find_entry(const struct session *session, const struct capture *capture,
+				    const char *identity)
 {
-	for (unsigned int i = 0; i < session->capture_count; i++)
-		describe_gpu(session, &session->captures[i]);
+	const struct gpubusy_counter *counters = gpubusy_gpu_info(capture->gpu)->counters;
+	struct gpu_entry *entry = session->entries;
+
+	while (entry && (strcmp(entry->identity, identity) != 0 ||
+			 memcmp(entry->counters, counters, entry->stream_counters * sizeof(*counters)) != 0))
+		entry = entry->next;
+	return entry;
+}
+
+bool capture_describe(struct session *session, struct capture *capture)
+{
+	const struct gpubusy_info *info = gpubusy_gpu_info(capture->gpu);
+	char *identity = new_text("%s %d %d %s %s %u %u %u %d", info->address, info->card,
+				  info->render, info->driver, info->source,
+				  capture->reader ? info->counter_count : 0, capture->stream.flags,
+				  capture->stream.sample_hz, capture->has_i915_jobs);
+
+	capture->entry = find_entry(session, capture, identity);
+	if (capture->entry) {
+		capture->entry->restarted = true;
+		free(identity);
+	} else if (session->entries && session->entries->number == MAX_GPUS - 1) {
+		warnx("%s: a recording holds at most %d GPUs", info->label, MAX_GPUS);
+		capture_close(capture);
+		free(identity);
+		return false;
+	} else {
+		describe_gpu(session, capture, identity);
+	}
+	/* A stream begins with its state. */
+	if (session->began && !capture->reader)
+		write_change(session->writer, RECORD_STATE, capture->entry->number, now_ns(),
+			     GPUBUSY_ACTIVE);
+	return true;
 }
 
 static int compare_owners(const void *first, const void *second)
@@ -231,7 +298,7 @@ static void take_job(struct session *session, const struct capture *capture,
 		.owner = find_owner(session, job),
 		.ring = job->ring,
 		.flags = job->header.flags | more_flags,
-		.gpu = capture->number,
+		.gpu = capture->entry->number,
 		.engine = job->header.value,
 	});
 	session->jobs++;
@@ -244,18 +311,18 @@ static void take_sample(struct session *session, const struct capture *capture,
 
 	sample.weight = source->header.value;
 	sample.flags = source->header.flags;
-	sample.word_count = capture->masks.word_count;
+	sample.word_count = capture->entry->masks.word_count;
 	sample.words[0] = source->engines;
 	for (unsigned int i = 1; i < sample.word_count; i++)
-		sample.words[i] = source->registers[i - 1] & capture->masks.words[i];
-	write_sample(session->writer, capture->number, source->header.time_ns, &sample);
+		sample.words[i] = source->registers[i - 1] & capture->entry->masks.words[i];
+	write_sample(session->writer, capture->entry->number, source->header.time_ns, &sample);
 	session->samples++;
 }
 
 static void take_losses(struct session *session, const struct capture *capture, uint64_t time,
 			struct losses lost)
 {
-	write_losses(session->writer, capture->number, MIN(time, session->end), &lost);
+	write_losses(session->writer, capture->entry->number, MIN(time, session->end), &lost);
 	session->lost.samples += lost.samples;
 	session->lost.jobs += lost.jobs;
 	session->lost.others += lost.others;
@@ -264,14 +331,20 @@ static void take_losses(struct session *session, const struct capture *capture, 
 static void take_totals(struct session *session, const struct capture *capture,
 			const struct gpubusy_totals *source)
 {
-	struct totals totals = {
-		.measured = source->measured_ns,
-		.count = MIN((source->header.size - sizeof(*source)) / sizeof(*source->totals),
-			     capture->counter_count),
-	};
+	struct totals *totals = &capture->entry->written, *offsets = &capture->entry->offsets;
 
-	memcpy(totals.values, source->totals, totals.count * sizeof(*totals.values));
-	write_totals(session->writer, capture->number, source->header.time_ns, &totals);
+	totals->count = MIN((source->header.size - sizeof(*source)) / sizeof(*source->totals),
+			    capture->entry->stream_counters);
+	if (capture->entry->restarted) {
+		offsets->measured = totals->measured - source->measured_ns;
+		for (unsigned int i = 0; i < totals->count; i++)
+			offsets->values[i] = totals->values[i] - source->totals[i];
+		capture->entry->restarted = false;
+	}
+	totals->measured = offsets->measured + source->measured_ns;
+	for (unsigned int i = 0; i < totals->count; i++)
+		totals->values[i] = offsets->values[i] + source->totals[i];
+	write_totals(session->writer, capture->entry->number, source->header.time_ns, totals);
 }
 
 static void take_record(struct session *session, const struct capture *capture,
@@ -290,11 +363,11 @@ static void take_record(struct session *session, const struct capture *capture,
 		take_losses(session, capture, record->time_ns,
 			    (struct losses){ lost->samples, lost->jobs, record->value });
 	else if (record->type == GPUBUSY_RECORD_STATE && wanted)
-		write_change(session->writer, RECORD_STATE, capture->number, record->time_ns,
-			     record->value);
+		write_change(session->writer, RECORD_STATE, capture->entry->number,
+			     record->time_ns, record->value);
 	else if (record->type == GPUBUSY_RECORD_RATE && wanted)
-		write_change(session->writer, RECORD_RATE, capture->number, record->time_ns,
-			     record->value);
+		write_change(session->writer, RECORD_RATE, capture->entry->number,
+			     record->time_ns, record->value);
 }
 
 static void drain_stream(struct session *session, struct capture *capture)
@@ -308,75 +381,27 @@ static void drain_stream(struct session *session, struct capture *capture)
 		if (record->time_ns > enough)
 			return;
 	}
-	if (errno == EAGAIN || errno == EINTR)
-		return;
-	warnx("%s: %s", gpubusy_gpu_info(capture->gpu)->label,
-	      errno == ENODEV ? "it has gone" : strerror(errno));
-	write_change(session->writer, RECORD_STATE, capture->number, MIN(now_ns(), session->end),
-		     GPUBUSY_UNREADABLE);
-	gpubusy_reader_close(capture->reader);
-	capture->reader = NULL;
-	capture->has_i915_jobs = false;
+	if (errno != EAGAIN && errno != EINTR)
+		capture_end(session, capture, errno == ENODEV ? "it has gone" : strerror(errno));
 }
 
-/* Adds the engine if the module does not know it: a virtual one, or any without the module. */
-static unsigned int find_engine(struct session *session, struct capture *capture, const char *name)
+void capture_drain(struct session *session, struct capture *capture)
 {
-	for (unsigned int i = 0; i < capture->counter_count; i++) {
-		if (!strcmp(capture->names[i], name))
-			return i;
-	}
-	return capture_add_counter(session, capture, &(struct counter){
-		.name = name, .kind = GPUBUSY_ENGINE, .engine = 1 + capture->counter_count });
+	/* Before the drain, so that no earlier change of state follows a clock in the file. */
+	uint64_t time = now_ns();
+
+	if (capture->reader)
+		drain_stream(session, capture);
+	if (capture->clocks)
+		gpu_clocks_poll(session, capture, time);
 }
 
-static void take_i915_job(void *context, const struct i915_job *source)
+/* The module does not know a virtual engine, and without it none is known. */
+void capture_i915_job(struct session *session, const struct capture *capture,
+		      const struct i915_job *source)
 {
-	struct session *session = context;
 	struct gpubusy_job job = source->job;
 
-	for (unsigned int i = 0; i < session->capture_count; i++) {
-		struct capture *capture = &session->captures[i];
-
-		if (capture->has_i915_jobs && gpubusy_gpu_info(capture->gpu)->card == source->card) {
-			job.header.value = find_engine(session, capture, source->engine);
-			take_job(session, capture, &job, JOB_NO_START);
-		}
-	}
-}
-
-bool captures_drain(struct session *session)
-{
-	uint64_t lost = session->i915 ? i915_jobs_drain(session->i915, take_i915_job, session) : 0;
-	bool any_left = false;
-
-	for (unsigned int i = 0; i < session->capture_count; i++) {
-		struct capture *capture = &session->captures[i];
-		/* Before the drain, so that no earlier change of state follows a clock in the file. */
-		uint64_t time = now_ns();
-
-		if (lost && capture->has_i915_jobs)
-			take_losses(session, capture, time, (struct losses){ .others = lost });
-		if (capture->reader)
-			drain_stream(session, capture);
-		if (!capture->reader && !capture->has_i915_jobs)
-			continue;
-		any_left = true;
-		if (capture->clocks)
-			gpu_clocks_poll(session, capture, time);
-	}
-	return any_left;
-}
-
-void captures_close(struct session *session)
-{
-	for (unsigned int i = 0; i < session->capture_count; i++) {
-		gpubusy_reader_close(session->captures[i].reader);
-		gpu_clocks_close(session->captures[i].clocks);
-		free(session->captures[i].names);
-	}
-	if (session->i915)
-		i915_jobs_close(session->i915);
-	tdestroy(session->owners, free);
-	free(session->captures);
+	job.header.value = capture_counter(session, capture, GPUBUSY_ENGINE, source->engine);
+	take_job(session, capture, &job, JOB_NO_START);
 }

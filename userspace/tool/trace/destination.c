@@ -1,36 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "containers.h"
 #include "destination.h"
-#include "tool.h"
 
 static const char *created;
-static char earlier[PATH_MAX];
-static bool replacing;
+static char *earlier;
+static bool replacing, kept;
 
 static void undo(void)
 {
-	if (created && *earlier)
+	if (!kept && earlier)
 		rename(earlier, created);
-	else if (created)
+	else if (!kept)
 		unlink(created);
 }
 
+static int open_new(const char *path)
+{
+	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+/* Takes the name first, so that two recorders cannot both choose it. */
 static void move_aside(const char *path)
 {
-	struct stat status;
+	int fd;
 
-	snprintf(earlier, sizeof(earlier), "%s.old", path);
-	for (unsigned int i = 2; !lstat(earlier, &status); i++)
-		snprintf(earlier, sizeof(earlier), "%s.old.%u", path, i);
-	if (errno != ENOENT || rename(path, earlier))
-		err(1, "cannot move the earlier %s aside", SAFE(path));
+	earlier = new_text("%s.old", path);
+	for (unsigned int i = 2; (fd = open_new(earlier)) < 0; i++) {
+		if (errno != EEXIST)
+			err(1, "cannot move the earlier %s aside", SAFE(path));
+		free(earlier);
+		earlier = new_text("%s.old.%u", path, i);
+	}
+	close(fd);
+	if (rename(path, earlier)) {
+		warn("cannot move the earlier %s aside", SAFE(path));
+		unlink(earlier);
+		exit(1);
+	}
 }
 
 /* So that whoever ran "sudo gpubusy record" can read it without sudo. */
@@ -49,11 +60,11 @@ static int create(const char *path, bool exists)
 
 	if (exists)
 		move_aside(path);
-	/* Fine timing is a side channel, so it is for its owner alone. */
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (fd >= 0 || exists)
-		created = path;
-	atexit(undo);
+	fd = open_new(path);
+	created = path;
+	/* Otherwise what is there now is another recorder's. */
+	if (fd >= 0 || (exists && errno != EEXIST))
+		atexit(undo);
 	if (fd < 0)
 		err(1, "%s", SAFE(path));
 	give_to_sudo_user(fd);
@@ -63,15 +74,31 @@ static int create(const char *path, bool exists)
 /* A pipe, a device, or whatever a link leads to. */
 static int open_existing(const char *path)
 {
-	int fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | (replacing ? O_TRUNC : 0));
+	int fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+	static char *target;
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status))
 		err(1, "%s", SAFE(path));
-	if (S_ISREG(status.st_mode) && status.st_size)
-		errx(1, "%s is a link to a file that is not empty: --force writes over it",
-		     SAFE(path));
-	return fd;
+	if (!S_ISREG(status.st_mode) || !status.st_size)
+		return fd;
+	if (!replacing)
+		errx(1, "%s is a link to a file that is not empty: --force replaces that", SAFE(path));
+	target = realpath(path, NULL);
+	if (!target)
+		err(1, "%s", SAFE(path));
+	close(fd);
+	return create(target, true);
+}
+
+/* Fine timing is a side channel, so it is for its owner alone, even in a file that the shell made. */
+static void make_private(int fd)
+{
+	struct stat status;
+
+	if (!fstat(fd, &status) && S_ISREG(status.st_mode) && status.st_mode & 077 &&
+	    fchmod(fd, status.st_mode & 0700))
+		warn("others may read the recording");
 }
 
 static bool is_standard_output(int fd)
@@ -98,17 +125,27 @@ int destination_open(const char *path, bool replace)
 		err(1, "standard output");
 	if (isatty(fd))
 		usage_error("a recording is binary: send it to a file or a pipe");
+	make_private(fd);
 	/* What the command prints must stay out of the recording. */
 	if (is_standard_output(fd))
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	return fd;
 }
 
+static void tell_of_earlier(void)
+{
+	warnx("the earlier %s is now %s", SAFE(created), SAFE(earlier));
+}
+
 void destination_keep(void)
 {
-	if (*earlier && replacing)
-		unlink(earlier);
-	else if (*earlier)
-		warnx("the earlier %s is now %s", SAFE(created), SAFE(earlier));
-	created = NULL;
+	if (earlier && !replacing)
+		tell_of_earlier();
+	kept = true;
+}
+
+void destination_finish(bool whole)
+{
+	if (earlier && replacing && (!whole || unlink(earlier)))
+		tell_of_earlier();
 }

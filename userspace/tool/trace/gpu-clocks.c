@@ -26,10 +26,7 @@ struct gpu_clocks {
 	struct gpubusy *context;
 	struct gpubusy_gpu *gpu;
 	uint64_t last, due;
-	struct gpu_clock {
-		bool was_known, has_counter;
-		unsigned int counter;
-	} each[ARRAY_SIZE(sources)];
+	bool was_known[ARRAY_SIZE(sources)];
 };
 
 static bool stream_has_clocks(const struct capture *capture)
@@ -63,8 +60,8 @@ struct gpu_clocks *gpu_clocks_open(const struct capture *capture)
 	clocks->last = now_ns();
 	clocks->due = clocks->last + FIRST_PERIOD_NS;
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
-		clocks->each[i].was_known = !isnan(gpubusy_gpu_sensor(clocks->gpu, sources[i].sensor));
-		has_any |= clocks->each[i].was_known || errno == EAGAIN;
+		clocks->was_known[i] = !isnan(gpubusy_gpu_sensor(clocks->gpu, sources[i].sensor));
+		has_any |= clocks->was_known[i] || errno == EAGAIN;
 	}
 	if (has_any)
 		return clocks;
@@ -75,18 +72,13 @@ struct gpu_clocks *gpu_clocks_open(const struct capture *capture)
 static void take_clock(struct session *session, struct capture *capture, size_t which, double mhz,
 		       uint64_t time)
 {
-	struct gpu_clock *clock = &capture->clocks->each[which];
-	bool known_throughout = clock->was_known && !isnan(mhz);
+	bool known_throughout = capture->clocks->was_known[which] && !isnan(mhz);
 
-	clock->was_known = !isnan(mhz);
+	capture->clocks->was_known[which] = !isnan(mhz);
 	if (!known_throughout)
 		return;
-	if (!clock->has_counter)
-		clock->counter = capture_add_counter(session, capture, &(struct counter){
-			.name = sources[which].name, .group = "", .kind = GPUBUSY_FREQUENCY });
-	clock->has_counter = true;
-	write_level(session->writer, capture->number, time, &(struct level){
-		.counter = clock->counter,
+	write_level(session->writer, capture->entry->number, time, &(struct level){
+		.counter = capture_counter(session, capture, GPUBUSY_FREQUENCY, sources[which].name),
 		.length = MIN(time - capture->clocks->last, LONGEST_NS),
 		.value = lrint(mhz),
 	});
@@ -109,7 +101,7 @@ void gpu_clocks_poll(struct session *session, struct capture *capture, uint64_t 
 
 void gpu_clocks_close(struct gpu_clocks *clocks)
 {
-	if (clocks && clocks->context)
+	if (clocks)
 		gpubusy_close(clocks->context);
 	free(clocks);
 }

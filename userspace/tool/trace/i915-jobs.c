@@ -13,7 +13,7 @@
 #define MAX_PENDING		65536
 #define VIRTUAL_INSTANCE	0xfffe
 
-enum { QUEUE, SIGNAL, TRACEPOINTS };
+enum { QUEUE, SIGNAL };
 enum { DEV, CLASS, INSTANCE, QUEUE_CONTEXT, QUEUE_SEQNO, SIGNAL_CONTEXT, SIGNAL_SEQNO, FIELDS };
 
 struct pending {
@@ -26,7 +26,7 @@ TAILQ_HEAD(pending_list, pending);
 
 struct i915_jobs {
 	struct tep_handle *tep;
-	int ids[TRACEPOINTS];
+	int ids[PERF_TRACEPOINTS];
 	struct tep_format_field *fields[FIELDS];
 	struct perf_rings *rings;
 	struct tasks tasks;
@@ -89,7 +89,7 @@ struct i915_jobs *i915_jobs_open(const char *label)
 	tep_set_file_bigendian(jobs->tep, order);
 	tep_set_local_bigendian(jobs->tep, order);
 	if (load_tracepoints(jobs))
-		jobs->rings = perf_rings_open(jobs->ids, TRACEPOINTS);
+		jobs->rings = perf_rings_open(jobs->ids);
 	if (jobs->rings)
 		return jobs;
 	if (errno == ENOENT)
@@ -187,7 +187,6 @@ static void see_record(void *context, const struct perf_event_header *record)
 	const union {
 		struct { uint32_t pid, tid; char name[16]; } comm;
 		struct { uint32_t pid, parent, tid; } task;
-		struct { uint64_t id, count; } lost;
 	} *body = (const void *)(record + 1);
 	const struct perf_hit *hit = (const void *)record;
 	struct i915_jobs *jobs = context;
@@ -202,19 +201,19 @@ static void see_record(void *context, const struct perf_event_header *record)
 		task_named(&jobs->tasks, body->task.pid, task_name(&jobs->tasks, body->task.parent));
 	} else if (record->type == PERF_RECORD_EXIT && body->task.pid == body->task.tid) {
 		task_ended(&jobs->tasks, body->task.pid);
-	} else if (record->type == PERF_RECORD_LOST) {
-		jobs->lost += body->lost.count;
 	}
 }
 
-uint64_t i915_jobs_drain(struct i915_jobs *jobs,
+uint64_t i915_jobs_drain(struct i915_jobs *jobs, bool last,
 			 void (*take)(void *context, const struct i915_job *job), void *context)
 {
+	uint64_t lost;
+
 	jobs->take = take;
 	jobs->context = context;
 	jobs->lost = 0;
-	perf_rings_drain(jobs->rings, see_record, jobs);
-	return jobs->lost;
+	lost = perf_rings_drain(jobs->rings, last, see_record, jobs);
+	return lost + jobs->lost;
 }
 
 void i915_jobs_close(struct i915_jobs *jobs)

@@ -7,6 +7,7 @@
 #define TRACE_I915_JOBS_H
 
 #include <linux/gpubusy.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct i915_job {
@@ -19,7 +20,7 @@ struct i915_job {
 struct i915_jobs *i915_jobs_open(const char *label);
 int i915_jobs_fd(const struct i915_jobs *jobs);
 /* Gives the jobs that have finished, and returns how many events were lost meanwhile. */
-uint64_t i915_jobs_drain(struct i915_jobs *jobs,
+uint64_t i915_jobs_drain(struct i915_jobs *jobs, bool last,
 			 void (*take)(void *context, const struct i915_job *job), void *context);
 void i915_jobs_close(struct i915_jobs *jobs);
 

@@ -4,7 +4,7 @@
 #define TRACE_PERF_RINGS_H
 
 #include <linux/perf_event.h>
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A PERF_RECORD_SAMPLE. */
@@ -16,14 +16,19 @@ struct perf_hit {
 	uint8_t fields[];
 };
 
+#define PERF_TRACEPOINTS 2
+
 /* Also gives the records of forks, exits and new names. Returns NULL and sets errno on failure. */
-struct perf_rings *perf_rings_open(const int *tracepoints, size_t count);
+struct perf_rings *perf_rings_open(const int tracepoints[PERF_TRACEPOINTS]);
 /* Readable when a ring is half full. */
 int perf_rings_fd(const struct perf_rings *rings);
-/* Gives what has happened so far, in time order. */
-void perf_rings_drain(struct perf_rings *rings,
-		      void (*take)(void *context, const struct perf_event_header *record),
-		      void *context);
+/*
+ * Gives what has happened so far, in time order, and returns how many records were lost. The
+ * unknown number that a CPU missed as it came online counts as one.
+ */
+uint64_t perf_rings_drain(struct perf_rings *rings, bool last,
+			  void (*take)(void *context, const struct perf_event_header *record),
+			  void *context);
 /* The cgroup of the task that hit the tracepoint, or 0 if perf cannot be trusted to know. */
 uint64_t perf_hit_cgroup(const struct perf_rings *rings, const struct perf_hit *hit);
 void perf_rings_close(struct perf_rings *rings);

@@ -3,32 +3,26 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "capture.h"
+#include "captures.h"
 #include "containers.h"
 #include "destination.h"
-#include "i915-jobs.h"
 
 #define DEFAULT_HZ	10000
 #define READ_MS		100
 /* With a read's delay, this keeps what a SIGKILL costs under a second. */
 #define FLUSH_NS	(500 * NS_PER_MS)
-/* The module tells of losses, and gives totals, every 100 ms. */
-#define LINGER_MS	120
 
 struct recorder {
 	struct session session;
-	struct capture_request request;
 	const char *path;
 	char **command;		/* NULL for none */
 	bool replace, quiet;
-	uint64_t began;
 };
 
 static uint64_t read_clock(clockid_t clock)
@@ -70,21 +64,6 @@ static void note_origin(const struct recorder *recorder)
 	write_info(recorder->session.writer, system.release, command);
 }
 
-static void wait_for_records(const struct session *session, int milliseconds)
-{
-	struct pollfd wanted[MAX_GPUS + 2] = { { catch_signals(), POLLIN, 0 } };
-	nfds_t count = 1;
-
-	if (session->i915)
-		wanted[count++] = (struct pollfd){ i915_jobs_fd(session->i915), POLLIN, 0 };
-	for (unsigned int i = 0; i < session->capture_count; i++) {
-		if (session->captures[i].reader)
-			wanted[count++] = (struct pollfd){
-				gpubusy_reader_fd(session->captures[i].reader), POLLIN, 0 };
-	}
-	poll(wanted, count, milliseconds);
-}
-
 static bool should_stop(const struct recorder *recorder)
 {
 	for (int caught; (caught = take_signal());) {
@@ -100,7 +79,7 @@ static void show_progress(const struct recorder *recorder)
 
 	/* The cursor goes back, so that the command's own output writes over this. */
 	fprintf(stderr, "%.0f s: %" PRIu64 " samples, %" PRIu64 " jobs, %" PRIu64 " lost, %s   \r",
-		(double)(now_ns() - recorder->began) / NS_PER_S, session->samples, session->jobs,
+		(double)(now_ns() - session->began) / NS_PER_S, session->samples, session->jobs,
 		session->lost.samples + session->lost.jobs + session->lost.others,
 		BYTES(writer_bytes(session->writer)));
 }
@@ -119,17 +98,9 @@ static void show_summary(const struct recorder *recorder)
 		return;
 	warnx("kept %" PRIu64 " samples and %" PRIu64 " jobs of %.3f s in %s (%s); lost %" PRIu64
 	      " samples, %" PRIu64 " jobs and %" PRIu64 " other records", session->samples,
-	      session->jobs, (double)(session->end - recorder->began) / NS_PER_S,
+	      session->jobs, (double)(session->end - session->began) / NS_PER_S,
 	      SAFE(destination_name(recorder)), BYTES(writer_bytes(session->writer)), lost->samples,
 	      lost->jobs, lost->others);
-}
-
-static void linger(struct session *session)
-{
-	uint64_t until = now_ns() + LINGER_MS * NS_PER_MS;
-
-	for (uint64_t now = now_ns(); captures_drain(session) && now < until; now = now_ns())
-		poll(NULL, 0, MIN(20, howmany(until - now, NS_PER_MS)));
 }
 
 /* Returns 0, or the errno of a failed write. */
@@ -137,22 +108,23 @@ static int record_until_stopped(struct recorder *recorder)
 {
 	bool shows_progress = !recorder->quiet && isatty(STDERR_FILENO);
 	struct session *session = &recorder->session;
-	uint64_t flushed = recorder->began;
+	uint64_t flushed = session->began;
 	int error = 0;
 
-	while (!error && !should_stop(recorder) && captures_drain(session)) {
+	while (!error && !should_stop(recorder)) {
+		captures_drain(session);
 		if (now_ns() - flushed >= FLUSH_NS) {
 			flushed = note_clocks(session->writer);
 			error = writer_flush(session->writer);
 			if (shows_progress)
 				show_progress(recorder);
 		}
-		wait_for_records(session, READ_MS);
+		captures_wait(session, READ_MS);
 	}
 	if (error)
 		return error;
 	session->end = note_clocks(session->writer);
-	linger(session);
+	captures_finish(session);
 	return writer_finish(session->writer);
 }
 
@@ -168,11 +140,11 @@ static int record(struct recorder *recorder)
 	/* Before the streams, because opening a named pipe waits for its reader. */
 	fd = destination_open(recorder->path, recorder->replace);
 	catch_signals();
-	captures_open(session, &recorder->request);
+	captures_open(session);
 	session->writer = writer_new(fd);
 	note_origin(recorder);
 	captures_describe(session);
-	recorder->began = note_clocks(session->writer);
+	session->began = note_clocks(session->writer);
 	errno = writer_flush(session->writer);
 	if (errno)
 		err(1, "cannot write to %s", SAFE(destination_name(recorder)));
@@ -192,6 +164,7 @@ static int record(struct recorder *recorder)
 		      BYTES(writer_bytes(session->writer)));
 	else
 		show_summary(recorder);
+	destination_finish(!error);
 	writer_free(session->writer);
 	gpubusy_close(session->context);
 	if (recorder->command)
@@ -201,17 +174,18 @@ static int record(struct recorder *recorder)
 
 static int parse_and_record(int argc, char **argv, uint32_t sample_hz)
 {
-	struct recorder recorder = { .request.sample_hz = sample_hz, .path = DEFAULT_RECORDING };
+	struct recorder recorder = { .path = DEFAULT_RECORDING };
+	struct capture_request *request = &recorder.session.request;
 
+	request->sample_hz = sample_hz;
 	for (int key; (key = next_option(argc, argv)) != -1;) {
 		if (key == 'd')
 			choose_device(optarg);
 		else if (key == 'o')
 			recorder.path = optarg;
 		else if (key == 's')
-			recorder.request.sample_hz = parse_integer("-s", optarg, 1,
-								   GPUBUSY_MAX_SAMPLE_HZ);
-		recorder.request.all_units |= key == 'a';
+			request->sample_hz = parse_integer("-s", optarg, 1, GPUBUSY_MAX_SAMPLE_HZ);
+		request->all_units |= key == 'a';
 		recorder.replace |= key == 'f';
 		recorder.quiet |= key == 'q';
 	}

@@ -48,6 +48,8 @@ void task_named(struct tasks *tasks, uint32_t pid, const char *name)
 {
 	struct task *task = find_task(tasks, pid);
 
+	/* After a fork or an exec it may be anywhere. */
+	task->cgroup = 0;
 	memmove(task->name, name, strnlen(name, sizeof(task->name) - 1) + 1);
 }
 

@@ -34,7 +34,6 @@ struct writer {
 	size_t frame_content;
 	uint64_t last_job_end;
 	unsigned int gpu_count, owner_count;
-	unsigned int counter_counts[MAX_GPUS];
 	struct block blocks[MAX_GPUS];
 	size_t record_size, staged_size;
 	uint8_t record[8 * MAX_STRING];
@@ -232,8 +231,6 @@ void write_clocks(struct writer *writer, const struct clocks *clocks)
 
 unsigned int write_gpu(struct writer *writer, const struct gpu_description *gpu)
 {
-	if (writer->gpu_count == MAX_GPUS)
-		errx(1, "a recording holds at most %d GPUs: choose with -d", MAX_GPUS);
 	put_number(writer, gpu->index);
 	put_string(writer, gpu->card);
 	put_string(writer, gpu->render);
@@ -247,7 +244,7 @@ unsigned int write_gpu(struct writer *writer, const struct gpu_description *gpu)
 	return writer->gpu_count++;
 }
 
-unsigned int write_counter(struct writer *writer, unsigned int gpu, const struct counter *counter)
+void write_counter(struct writer *writer, unsigned int gpu, const struct counter *counter)
 {
 	put_number(writer, gpu);
 	put_string(writer, counter->name);
@@ -258,7 +255,6 @@ unsigned int write_counter(struct writer *writer, unsigned int gpu, const struct
 	put_number(writer, counter->word);
 	put_number(writer, counter->mask);
 	end_record(writer, RECORD_COUNTER, 0);
-	return writer->counter_counts[gpu]++;
 }
 
 unsigned int write_owner(struct writer *writer, uint32_t pid, const char *name, uint64_t cgroup,

@@ -19,9 +19,9 @@ void writer_free(struct writer *writer);
 void write_info(struct writer *writer, const char *kernel, const char *command);
 void write_clocks(struct writer *writer, const struct clocks *clocks);
 
-/* Each returns the number by which later records refer to what it defines. */
+/* These define what later records refer to by number. The caller keeps to the format's limits. */
 unsigned int write_gpu(struct writer *writer, const struct gpu_description *gpu);
-unsigned int write_counter(struct writer *writer, unsigned int gpu, const struct counter *counter);
+void write_counter(struct writer *writer, unsigned int gpu, const struct counter *counter);
 unsigned int write_owner(struct writer *writer, uint32_t pid, const char *name, uint64_t cgroup,
 			 const char *cgroup_path);
 
