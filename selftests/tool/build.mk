@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-test-programs += build/guest/follow-totals build/guest/share-files build/tests/text-properties
+library-users := $(addprefix build/guest/,follow-totals follow-ticks time-library)
+test-programs += $(library-users) build/guest/share-files build/tests/text-properties \
+		 build/tests/parse-text
 
-build/guest/follow-totals: build/obj/selftests/tool/follow-totals.o build/lib/libgpubusy.so
+$(library-users): build/guest/%: build/obj/selftests/tool/%.o build/lib/libgpubusy.so
+	$(link)
+
+build/tests/parse-text: $(call objects,selftests/tool/parse-text.c userspace/lib/parse.c)
 	$(link)
 
 build/guest/share-files: build/obj/selftests/tool/share-files.o

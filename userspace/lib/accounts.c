@@ -11,6 +11,7 @@
 
 #define IDLE_CGROUP_NS		(300 * NS_PER_S)
 #define MAX_IDLE_CGROUPS	4096
+#define MAX_NAME_AGE_NS		(5 * NS_PER_S)
 
 /* The device's totals may lag the clients' by a tick of the module, and then catch up. */
 #define MAX_AHEAD_NS		(200 * NS_PER_MS)
@@ -25,6 +26,8 @@ struct account {
 	uint64_t key;
 	uint64_t step, used_ns;		/* when it last had a client */
 	uint64_t found_ns;		/* when an idle cgroup was last seen to exist */
+	uint64_t born_ns;		/* when a process was first looked up */
+	uint64_t named_step, named_ns;	/* and last */
 	struct gpubusy_usage usage;
 	struct account *cgroup;
 	bool timed, ran;
@@ -109,17 +112,28 @@ static void name_process(struct account *process, const struct client_report *re
 	}
 }
 
-/* A report that names no cgroup goes with its process's, which is looked up once in a step. */
+/* /proc is dear, so an idle process is looked up ever more rarely, and a busy one once in a step. */
+static bool needs_looking_up(const struct gpubusy_gpu *gpu, const struct account *process,
+			     const struct client *client, const struct client_report *report)
+{
+	uint64_t due_ns = MIN((process->named_ns - process->born_ns) / 2, MAX_NAME_AGE_NS);
+
+	if (process->named_step == gpu->context->step)
+		return false;
+	return gpu->context->step_ns - process->named_ns >= due_ns ||
+	       memcmp(client->busy_ns, report->busy_ns, sizeof(client->busy_ns)) != 0;
+}
+
+/* A report that names no cgroup goes with its process's. */
 static struct account *cgroup_of(struct gpubusy_gpu *gpu, const struct account *process,
-				 const struct client_report *report)
+				 const struct client_report *report, bool look_up)
 {
 	char buffer[PATH_MAX];
 	const char *path = NULL;
 
 	if (report->cgroup_id)
 		path = gpubusy_cgroup_path(gpu->context, report->cgroup_id, report->pid);
-	else if (process->step != gpu->context->step &&
-		 read_process_cgroup(report->pid, buffer, sizeof(buffer)))
+	else if (look_up && read_process_cgroup(report->pid, buffer, sizeof(buffer)))
 		path = buffer;
 	return !path && process->cgroup ? process->cgroup : get_cgroup(&gpu->accounts, path ?: "");
 }
@@ -165,14 +179,20 @@ void report_client(struct gpubusy_gpu *gpu, const struct client_report *report)
 	struct account *process, *cgroup;
 	struct client *client;
 	uint64_t jobs;
+	bool look_up;
 
 	/* Once the library has opened the GPU to ask its driver, the caller is a client in name only. */
 	if (report->pid <= 0 || (gpu->opened_render_node && report->pid == getpid()))
 		return;
 	client = map_get(&accounts->clients, report->id, sizeof(*client));
 	process = get_account(&accounts->processes, report->pid, COMM_SIZE);
-	cgroup = process ? cgroup_of(gpu, process, report) : NULL;
-	if (!client || !cgroup)
+	if (!client || !process)
+		return;
+	/* A process that has moved has a client in each cgroup; the live one says where it is. */
+	look_up = report->comm ? process->step != gpu->context->step || !report->ended :
+		  needs_looking_up(gpu, process, client, report);
+	cgroup = cgroup_of(gpu, process, report, look_up);
+	if (!cgroup)
 		return;
 
 	client->step = gpu->context->step;
@@ -182,9 +202,11 @@ void report_client(struct gpubusy_gpu *gpu, const struct client_report *report)
 				    accounts->following && report->timed);
 		accounts->step_ns[i] += growth[i];
 	}
-	/* A process that has moved has a client in each cgroup; the live one says where it is. */
-	if (process->step != client->step || (report->comm && !report->ended)) {
+	if (look_up) {
 		name_process(process, report);
+		process->named_step = gpu->context->step;
+		process->named_ns = gpu->context->step_ns;
+		process->born_ns = process->born_ns ?: process->named_ns;
 		process->cgroup = cgroup;
 		process->usage.pid = report->pid;
 		process->usage.cgroup = cgroup->text;
@@ -409,6 +431,8 @@ void abandon_accounts_interval(struct gpubusy_gpu *gpu)
 	abandon_shares(&accounts->cgroups);
 	init_usage(&accounts->unattributed, "unattributed", accounts->unattributed_busy,
 		   accounts->unattributed_ns);
+	memset(accounts->class_engines, 0, sizeof(accounts->class_engines));
+	accounts->classes.count = 0;
 	memset(accounts->ahead_ns, 0, sizeof(accounts->ahead_ns));
 	accounts->following = false;
 	accounts->on_source_time = false;

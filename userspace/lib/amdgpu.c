@@ -29,21 +29,13 @@ static const struct query video_clocks[] = {
 	{ GPUBUSY_VCE_ECCLK, 6 },
 };
 
-/* Lines are like "1: 724Mhz *". One that begins "S:" is deep sleep, and no level. */
 int read_amdgpu_levels(int fd, unsigned int mhz[MAX_CLOCK_LEVELS])
 {
-	char text[1024], *rest = text;
-	int count = 0;
+	char text[1024];
 
 	if (reread_text(fd, text, sizeof(text)) < 0)
 		return -1;
-	for (char *line; count < MAX_CLOCK_LEVELS && (line = strsep(&rest, "\n"));) {
-		char *end;
-
-		if (strtol(line, &end, 10) == count && end != line && *end == ':')
-			mhz[count++] = strtoul(end + 1, NULL, 10);
-	}
-	return count ?: fail(ENODATA);
+	return parse_clock_levels(text, mhz) ?: fail(ENODATA);
 }
 
 /*

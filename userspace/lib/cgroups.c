@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The paths of cgroups. An ID is the inode number of a directory, and is never reused. */
+/*
+ * The paths of cgroups. An ID's lower half is that of its directory's inode number. A 32-bit kernel
+ * shows no more of it, so only that half is used.
+ */
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -29,19 +32,23 @@ bool cgroup_exists(const char *path)
 
 bool read_process_cgroup(pid_t pid, char *path, size_t size)
 {
-	char text[2 * PATH_MAX] = "\n";
-	const char *line;
+	static const char deleted[] = " (deleted)";
+	char text[2 * PATH_MAX], *end;
+	const char *found;
 
-	/* The line of cgroup v2 comes last, and a cgroup's name holds no newline. */
-	read_text(text + 1, sizeof(text) - 1, "/proc/%d/cgroup", pid);
-	line = strstr(text, "\n0::");
-	if (!line || strlen(line + 4) >= size)
+	read_text(text, sizeof(text), "/proc/%d/cgroup", pid);
+	found = parse_cgroup(text);
+	if (!found || strlen(found) >= size)
 		return false;
-	stpcpy(path, line + 4);
+	end = stpcpy(path, found);
+	/* A zombie can outlive its cgroup. */
+	if (end - path > (ssize_t)strlen(deleted) && !strcmp(end - strlen(deleted), deleted) &&
+	    !cgroup_exists(path))
+		*(end - strlen(deleted)) = '\0';
 	return true;
 }
 
-static struct cgroup_path *remember(struct gpubusy *context, uint64_t id, const char *path)
+static struct cgroup_path *remember(struct gpubusy *context, uint32_t id, const char *path)
 {
 	struct cgroup_path *known = map_find(&context->cgroup_paths, id);
 
@@ -67,7 +74,7 @@ static void remember_all(struct gpubusy *context, const char *root)
 		fts_close(tree);
 }
 
-static struct cgroup_path *look_up(struct gpubusy *context, uint64_t id, pid_t pid)
+static struct cgroup_path *look_up(struct gpubusy *context, uint32_t id, pid_t pid)
 {
 	const char *root = mount_point();
 	char path[PATH_MAX];
@@ -78,7 +85,7 @@ static struct cgroup_path *look_up(struct gpubusy *context, uint64_t id, pid_t p
 		ino_t inode = inode_of("%s%s", root, path);
 
 		/* If the directory is out of reach, trust that the process has not moved. */
-		if (inode == id || !inode)
+		if ((uint32_t)inode == id || !inode)
 			return remember(context, id, path);
 	}
 	if (now_ns() < context->cgroup_walk_ns + WALK_REST_NS)
@@ -90,7 +97,7 @@ static struct cgroup_path *look_up(struct gpubusy *context, uint64_t id, pid_t p
 
 const char *gpubusy_cgroup_path(struct gpubusy *context, uint64_t id, pid_t pid)
 {
-	const struct cgroup_path *known = map_find(&context->cgroup_paths, id) ?:
+	const struct cgroup_path *known = map_find(&context->cgroup_paths, (uint32_t)id) ?:
 					  look_up(context, id, pid);
 
 	if (known && known->path[0])

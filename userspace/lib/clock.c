@@ -145,15 +145,16 @@ static int save_amdgpu(struct gpubusy_clock *clock, struct gpubusy_gpu *gpu)
 	clock->levels_fd = open_setting(gpu->device, "pp_dpm_sclk");
 	if (clock->levels_fd < 0)
 		return -1;
-	/* Newer kernels refuse these reads while the GPU sleeps. */
-	node = gpu_asleep(gpu) ? open_path(O_RDONLY, "/dev/dri/renderD%d", gpu->info.render) : -1;
+	/* Newer kernels refuse these reads while the GPU sleeps. This wakes it for a while. */
+	node = open_path(O_RDONLY, "/dev/dri/renderD%d", gpu->info.render);
 	clock->level_count = reread_text(clock->mode_fd, clock->saved_mode, sizeof(clock->saved_mode)) < 0 ?
 			     -1 : read_amdgpu_levels(clock->levels_fd, clock->levels);
 	close_file(&node);
 	if (clock->level_count < 0)
 		return fail(EOPNOTSUPP);
-	/* The driver does not show which levels were chosen by hand. */
-	if (!strcmp(clock->saved_mode, "manual"))
+	/* The driver does not show which levels, or which clock, were chosen by hand. */
+	if (!strcmp(clock->saved_mode, "manual") || !strcmp(clock->saved_mode, "perf_determinism") ||
+	    !strcmp(clock->saved_mode, "unknown"))
 		return fail(ENOTRECOVERABLE);
 	clock->slowest = clock->levels[0];
 	clock->fastest = clock->levels[clock->level_count - 1];

@@ -76,10 +76,18 @@ static void search(struct gpubusy *context, struct holder *holder, const char *p
 	closedir(directory);
 }
 
+static bool is_due(const struct gpubusy *context, const struct holder *holder)
+{
+	uint64_t longest_ns = holder->counted_files || holder->denied ? MAX_REST_NS :
+			      MAX_UNCOUNTED_REST_NS;
+
+	return context->step_ns - holder->searched_ns >=
+	       MIN((holder->searched_ns - holder->born_ns) / 2, longest_ns);
+}
+
 static void visit(struct gpubusy *context, struct holder *holder, bool expected)
 {
-	uint64_t rested = context->step_ns - holder->searched_ns, due;
-	bool is_new = !holder->visited_step, changed;
+	bool is_new = !holder->visited_step, must_search, changed;
 	struct stat status = {};
 	char path[32];
 
@@ -89,16 +97,17 @@ static void visit(struct gpubusy *context, struct holder *holder, bool expected)
 	if (is_new)
 		holder->born_ns = context->step > 1 ? context->step_ns : 0;
 	else if (holder->searched_step == context->step ||
-		 rested < holder->file_count * REST_PER_FILE_NS)
+		 context->step_ns - holder->searched_ns < holder->file_count * REST_PER_FILE_NS)
+		return;
+	must_search = is_new || expected || holder->stale || is_due(context, holder);
+	/* A kernel thread has no count that could change. */
+	if (!must_search && (holder->denied || !holder->counted_files))
 		return;
 
 	snprintf(path, sizeof(path), "/proc/%d/fd", (pid_t)holder->pid);
-	if (!holder->denied)
-		stat(path, &status);
+	stat(path, &status);
 	changed = status.st_size != holder->counted_files || holder->stale;
-	due = MIN((holder->searched_ns - holder->born_ns) / 2,
-		  status.st_size || holder->denied ? MAX_REST_NS : MAX_UNCOUNTED_REST_NS);
-	if (!is_new && !changed && !expected && rested < due)
+	if (!must_search && !changed)
 		return;
 	if (is_new)
 		holder->late = !expected && context->sweep_step + 1 != context->step;

@@ -10,9 +10,13 @@
 #include "descriptors.h"
 #include "internal.h"
 
+#define MAX_LATE_NS (10 * NS_PER_S)
+
 struct driver {
 	int percent_fd;
 	bool sees_all;
+	/* Time that was taken for idle, to which a job that is counted only at its end may belong. */
+	uint64_t idle_ns[GPUBUSY_MAX_ENGINES];
 };
 
 /* Other drivers' engines are added as fdinfo names them. */
@@ -30,7 +34,7 @@ static void name_source(struct gpubusy_gpu *gpu, const struct driver *driver)
 
 static void *driver_attach(struct gpubusy_gpu *gpu)
 {
-	struct driver *driver = gpu->info.render >= 0 ? malloc(sizeof(*driver)) : NULL;
+	struct driver *driver = gpu->info.render >= 0 ? calloc(1, sizeof(*driver)) : NULL;
 	uint64_t configs[GPUBUSY_MAX_ENGINES];
 
 	if (!driver)
@@ -71,6 +75,19 @@ static double read_firmware_load(struct gpubusy_gpu *gpu, struct driver *driver)
 	return percent <= 100 ? percent / 100 : NAN;
 }
 
+/* The clients' time on an engine in this step, as far as it fits the time that has passed. */
+static uint64_t fit_clients_time(struct gpubusy_gpu *gpu, struct driver *driver, unsigned int engine,
+				 uint64_t elapsed)
+{
+	uint64_t room = elapsed + driver->idle_ns[engine];
+	uint64_t busy = MIN(gpu->accounts.step_ns[engine], room);
+
+	/* These count jobs while they run, so what does not fit has overlapped. */
+	if (!has_driver(gpu, "amdgpu") && !has_driver(gpu, "i915"))
+		driver->idle_ns[engine] = MIN(room - busy, MAX_LATE_NS);
+	return busy;
+}
+
 static int driver_read(struct gpubusy_gpu *gpu, void *state, struct snapshot *snapshot)
 {
 	uint64_t elapsed = gpu->has_baseline ? gpu->context->step_ns - gpu->last_step_ns : 0;
@@ -96,7 +113,7 @@ static int driver_read(struct gpubusy_gpu *gpu, void *state, struct snapshot *sn
 	snapshot->measured_ns += elapsed;
 	for (unsigned int i = 0; i < gpu->info.engine_count; i++)
 		snapshot->totals[i] += !i && !isnan(firmware) ? (uint64_t)(firmware * elapsed) :
-				       MIN(accounts->step_ns[i], elapsed);
+				       fit_clients_time(gpu, driver, i, elapsed);
 	return 0;
 }
 

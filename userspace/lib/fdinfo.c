@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Clients as their drivers show them: the kernel's Documentation/gpu/drm-usage-stats.rst. */
-#include <math.h>
-#include <stdlib.h>
+/* Clients as their drivers show them in fdinfo. */
 #include <string.h>
 
 #include "descriptors.h"
 
-#define MAX_CLASSES	12
+#define MAX_JOB_NS	(86400 * NS_PER_S)
 
 /* Keep these apart from the IDs of a back end's own clients. */
 #define DRM_CLIENT_ID	(1ULL << 63)
@@ -29,121 +27,14 @@ static const struct {
 	{ "vpe", { "video" } },
 };
 
-/* A class of engines gives either nanoseconds, or cycles out of a total. */
-struct class_use {
-	char name[24];
-	uint64_t ns, cycles, total_cycles, capacity;
-	uint32_t engines;
-};
-
-struct classes {
-	unsigned int count;
-	struct class_use uses[MAX_CLASSES];
-};
-
-struct fdinfo {
-	uint64_t inode, client_id;
-	bool has_client_id, timed;
-	struct classes classes;
-	/* By whether the region is VRAM. amdgpu's older keys repeat the resident ones. */
-	double resident[2], older[2], visible_vram;
-};
-
 /* One open DRM file, however many descriptors share it. */
 struct drm_file {
 	uint64_t id, step, read_ns;
-	struct classes last;
+	struct progress {
+		uint64_t used, total_cycles;	/* used is in cycles if there is a total */
+	} last[MAX_CLASSES];			/* indexed as the GPU's classes are */
 	struct client_report report;
 };
-
-static struct class_use *use_of(struct classes *classes, const char *name)
-{
-	for (unsigned int i = 0; i < classes->count; i++)
-		if (!strcmp(classes->uses[i].name, name))
-			return &classes->uses[i];
-	if (classes->count == MAX_CLASSES || strlen(name) >= sizeof(classes->uses->name))
-		return NULL;
-	classes->uses[classes->count] = (struct class_use){};
-	stpcpy(classes->uses[classes->count].name, name);
-	return &classes->uses[classes->count++];
-}
-
-static const char *after(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
-}
-
-static void add_memory(double sums[2], const char *region, double bytes)
-{
-	bool is_vram = after(region, "vram") || after(region, "local");
-
-	/* In amdgpu's "cpu", the GPU cannot reach it. */
-	if (strcmp(region, "cpu") != 0 && (is_vram || after(region, "gtt") ||
-					   after(region, "system") || after(region, "memory"))) {
-		sums[0] = (isnan(sums[0]) ? 0 : sums[0]) + (is_vram ? 0 : bytes);
-		if (is_vram)
-			sums[1] = (isnan(sums[1]) ? 0 : sums[1]) + bytes;
-	}
-}
-
-static void parse_class_key(struct fdinfo *info, const char *key, uint64_t value)
-{
-	static const struct {
-		const char *prefix;
-		size_t offset;
-	} fields[] = {
-		{ "engine-capacity-", offsetof(struct class_use, capacity) },
-		{ "engine-", offsetof(struct class_use, ns) },
-		{ "cycles-", offsetof(struct class_use, cycles) },
-		{ "total-cycles-", offsetof(struct class_use, total_cycles) },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		const char *class = after(key, fields[i].prefix);
-		struct class_use *use = class ? use_of(&info->classes, class) : NULL;
-
-		if (use) {
-			memcpy((char *)use + fields[i].offset, &value, sizeof(value));
-			info->timed = true;
-			return;
-		}
-	}
-}
-
-static void parse_line(struct fdinfo *info, const char *key, const char *text)
-{
-	char *unit;
-	uint64_t value = strtoull(text, &unit, 10);
-	double bytes = (double)value * (after(unit, " KiB") ? 1 << 10 : after(unit, " MiB") ? 1 << 20 : 1);
-	const char *drm_key = after(key, "drm-");
-
-	if (!drm_key) {
-		if (!strcmp(key, "ino"))
-			info->inode = value;
-		else if (!strcmp(key, "amd-memory-visible-vram"))
-			info->visible_vram = bytes;
-	} else if (!strcmp(drm_key, "client-id")) {
-		info->client_id = value;
-		info->has_client_id = true;
-	} else if (after(drm_key, "resident-")) {
-		add_memory(info->resident, after(drm_key, "resident-"), bytes);
-	} else if (after(drm_key, "memory-")) {
-		add_memory(info->older, after(drm_key, "memory-"), bytes);
-	} else {
-		parse_class_key(info, drm_key, value);
-	}
-}
-
-static void parse(struct fdinfo *info, char *text)
-{
-	*info = (struct fdinfo){ .resident = { NAN, NAN }, .older = { NAN, NAN }, .visible_vram = NAN };
-	for (char *line; (line = strsep(&text, "\n"));) {
-		const char *key = strsep(&line, ":");
-
-		if (line)
-			parse_line(info, key, line);
-	}
-}
 
 /* The engines named @stem, with or without a number. */
 static uint32_t engines_named(const struct gpubusy_gpu *gpu, const char *stem)
@@ -188,57 +79,68 @@ static void spread(const struct gpubusy_gpu *gpu, uint32_t engines, double ns, u
 		busy_ns[__builtin_ctz(left)] += ns * (gpu->step_ns[__builtin_ctz(left)] + 1) / weights;
 }
 
+/* @most_ns is the most that each of the class's engines may be credited with. */
 static void add_time(struct gpubusy_gpu *gpu, struct drm_file *file, const struct class_use *now,
-		     bool credit)
+		     double most_ns)
 {
-	struct class_use *last = use_of(&file->last, now->name);
-	double ns = 0;
+	struct accounts *accounts = &gpu->accounts;
+	const struct class_use *class = use_of(&accounts->classes, now->name);
+	uint64_t used = now->total_cycles ? now->cycles : now->ns;
+	double ns = 0, capacity = MAX(now->capacity, 1);
+	struct progress *last;
+	uint32_t *engines;
 
-	if (!last)
+	if (!class)
 		return;
-	if (!last->engines)
-		last->engines = engines_of(gpu, now->name);
-	if (now->total_cycles) {
-		if (last->total_cycles && now->total_cycles > last->total_cycles &&
-		    now->cycles > last->cycles)
-			ns = (double)(now->cycles - last->cycles) /
-			     (now->total_cycles - last->total_cycles) *
-			     (gpu->context->step_ns - file->read_ns);
-	} else if (now->ns > last->ns) {
-		ns = now->ns - last->ns;
-	}
+	last = &file->last[class - accounts->classes.uses];
+	engines = &accounts->class_engines[class - accounts->classes.uses];
+	if (!*engines)
+		*engines = engines_of(gpu, now->name);
+	if (used > last->used && !now->total_cycles)
+		ns = used - last->used;
+	else if (used > last->used && last->total_cycles && now->total_cycles > last->total_cycles)
+		ns = (double)(used - last->used) / (now->total_cycles - last->total_cycles) *
+		     (gpu->context->step_ns - file->read_ns);
 	/* Where one counter stands for several engines, it shows their mean. */
-	if (now->capacity > 1 && __builtin_popcount(last->engines) == 1)
-		ns /= now->capacity;
-	if (credit)
-		spread(gpu, last->engines, ns, file->report.busy_ns);
+	if (__builtin_popcount(*engines) == 1)
+		ns /= capacity;
+	if (ns)
+		spread(gpu, *engines, MIN(ns, most_ns * __builtin_popcount(*engines)),
+		       file->report.busy_ns);
 	/* A driver's counter may step back for a while. */
-	last->ns = MAX(last->ns, now->ns);
-	last->cycles = MAX(last->cycles, now->cycles);
+	last->used = MAX(last->used, used);
 	last->total_cycles = now->total_cycles;
 }
 
-static void update_file(struct gpubusy_gpu *gpu, struct drm_file *file, const struct fdinfo *info,
-			bool with_time, bool credit)
+/* Some drivers count a job only at its end, but a new file has had no more than one step. */
+static double most_credit_ns(const struct gpubusy_gpu *gpu, const struct drm_file *file, bool late)
 {
-	const double *memory = isnan(info->resident[0]) ? info->older : info->resident;
+	if (file->step)
+		return MAX_JOB_NS;
+	return late ? 0 : gpu->context->step_ns - gpu->last_step_ns;
+}
+
+static void update_file(struct gpubusy_gpu *gpu, struct drm_file *file, const struct fdinfo *info,
+			bool with_time, bool late)
+{
+	const struct classes *classes = &info->classes;
 	/* amdgpu leaves out the engines that a client has not used. */
-	bool timed = info->timed || (info->has_client_id && has_driver(gpu, "amdgpu"));
+	bool timed = classes->count || (info->has_client_id && has_driver(gpu, "amdgpu"));
 
 	/* Cycles mean nothing until they have been read twice. */
-	if (with_time && !file->step && info->classes.uses[0].total_cycles) {
+	if (with_time && !file->step && classes->count && classes->uses[0].total_cycles) {
 		timed = false;
 		gpu->accounts.owes_second_read = true;
 	}
-	for (unsigned int i = 0; with_time && i < info->classes.count; i++)
-		add_time(gpu, file, &info->classes.uses[i], credit);
+	for (unsigned int i = 0; with_time && i < classes->count; i++)
+		add_time(gpu, file, &classes->uses[i], most_credit_ns(gpu, file, late));
 	file->step = gpu->context->step;
 	file->read_ns = gpu->context->step_ns;
 	file->report.id = file->id;
 	file->report.timed = timed && with_time;
-	file->report.system_bytes = memory[0];
-	file->report.vram_bytes = memory[1];
-	file->report.visible_vram_bytes = info->visible_vram;
+	file->report.system_bytes = info->system_bytes;
+	file->report.vram_bytes = info->vram_bytes;
+	file->report.visible_vram_bytes = info->visible_vram_bytes;
 	gpu->accounts.any_timed |= timed;
 	gpu->accounts.any_untimed |= !timed;
 }
@@ -248,13 +150,19 @@ static void read_descriptor(struct gpubusy_gpu *gpu, struct holder *holder,
 {
 	struct drm_file *file;
 	struct fdinfo info;
-	char text[4096];
+	char text[8192];
+	ssize_t length = read_fdinfo(gpu->context, holder, descriptor, text, sizeof(text));
 
-	if (read_fdinfo(gpu->context, holder, descriptor, text, sizeof(text)) < 0) {
+	if (length < 0) {
 		holder->stale = true;
 		return;
 	}
-	parse(&info, text);
+	/* The file's locks come first, and its owner can take any number. */
+	if (length >= (ssize_t)sizeof(text) - 2) {
+		gpu->accounts.any_untimed = true;
+		return;
+	}
+	parse_fdinfo(&info, text);
 	if (info.inode != descriptor->inode) {
 		holder->stale = true;
 		return;
@@ -264,7 +172,7 @@ static void read_descriptor(struct gpubusy_gpu *gpu, struct holder *holder,
 	if (!file)
 		return;
 	if (file->step != gpu->context->step) {
-		update_file(gpu, file, &info, with_time, file->step || !holder->late);
+		update_file(gpu, file, &info, with_time, holder->late);
 		file->report.pid = holder->pid;
 	} else if ((int)descriptor->minor == gpu->info.card) {
 		/*

@@ -10,7 +10,7 @@
  *   valid until the next gpubusy_update() or gpubusy_rescan().
  * - Names of processes and cgroups are any bytes that their owners chose.
  * - Times are nanoseconds of CLOCK_MONOTONIC.
- * - Nothing here wakes a GPU or keeps it awake, gpubusy_clock_*() aside.
+ * - Nothing here wakes a GPU or keeps it awake, gpubusy_clock_*() and a witness aside.
  */
 #ifndef GPUBUSY_H
 #define GPUBUSY_H
@@ -75,7 +75,8 @@ int gpubusy_rescan(struct gpubusy *context);
  * @render: N of /dev/dri/renderDN, or -1
  * @vendor_id: PCI vendor, or 0
  * @device_id: PCI device, or 0
- * @present: false once it has gone; the rest is then as it last was
+ * @present: false once it has gone; the rest is then as it last was, but for nodes that
+ *	another GPU has taken
  * @has_module: the gpubusy module measures it, so that a reader may be opened
  * @generation: changes whenever @counters does
  * @counter_count: the length of @counters
@@ -201,7 +202,7 @@ const struct gpubusy_reading *gpubusy_gpu_reading(struct gpubusy_gpu *gpu);
  * @cgroup: a path such as "/system.slice/x.service", or "" if unknown
  * @busy: its largest share of any engine over the interval, in percent
  * @engine_busy: its share of each engine. With the unattributed row these add up to the engine's.
- * @engine_ns: its time on each engine, since the context began to measure. It only grows.
+ * @engine_ns: its time on each engine, since it was first listed. It only grows.
  * @jobs: how many of its jobs have ended since then; NAN unless the module follows jobs
  * @vram_bytes: in the GPU's own memory now
  * @system_bytes: in system memory that the GPU uses (GTT) now
@@ -304,7 +305,7 @@ const struct gpubusy_record *gpubusy_reader_next(struct gpubusy_reader *reader);
 
 /*
  * Notes the present settings. Fails with EOPNOTSUPP, EACCES, EBUSY while another handle has them,
- * or ENOTRECOVERABLE if amdgpu's levels were chosen by hand, which cannot be read back. The handle
+ * or ENOTRECOVERABLE if amdgpu's clock was set by hand, which cannot be read back. The handle
  * works in a forked child too, which can restore after its parent is killed.
  */
 struct gpubusy_clock *gpubusy_clock_save(struct gpubusy_gpu *gpu);

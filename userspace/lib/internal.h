@@ -12,6 +12,7 @@
 
 #include "backend.h"
 #include "map.h"
+#include "parse.h"
 #include "system.h"
 
 #define DRM_CLASS	"/sys/class/drm"
@@ -73,6 +74,8 @@ struct sensor {
 struct accounts {
 	struct map clients, processes, cgroups;
 	struct map drm_files;			/* fdinfo.c */
+	struct classes classes;			/* that those have named */
+	uint32_t class_engines[MAX_CLASSES];	/* and the engines that each stands for */
 	bool following;				/* the last step read clients */
 	bool any_timed, any_untimed;		/* of those that fdinfo showed in this step */
 	bool owes_second_read;			/* of a new client that counts in cycles */
@@ -155,7 +158,6 @@ void clear_sensors(struct gpubusy_gpu *gpu);
 void read_driver_sensors(struct gpubusy_gpu *gpu, unsigned int what);
 void close_sensors(struct gpubusy_gpu *gpu);
 void read_amdgpu_stats(struct gpubusy_gpu *gpu);
-#define MAX_CLOCK_LEVELS 32
 int read_amdgpu_levels(int fd, unsigned int mhz[MAX_CLOCK_LEVELS]);
 
 /* accounts.c */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A GPU's name. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "internal.h"
 
@@ -20,53 +20,51 @@ static const char *vendor_name(uint16_t id)
 	}
 }
 
-/* In "Bonaire XT [Radeon HD 7790]", people know the part in brackets. */
-static const char *product_name(char *entry)
+static void look_up(struct gpubusy_gpu *gpu, int fd)
 {
-	char *bracket = strchr(entry, '[');
+	const struct gpubusy_info *info = &gpu->info;
+	off_t size = lseek(fd, 0, SEEK_END);
+	char *ids = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+	const char *name;
+	size_t length;
 
-	if (bracket)
-		entry = bracket + 1;
-	entry[strcspn(entry, bracket ? "]\r\n" : "\r\n")] = '\0';
-	return entry;
+	if (ids == MAP_FAILED)
+		return;
+	name = parse_pci_name(ids, size, info->vendor_id, info->device_id, &length);
+	if (name)
+		snprintf(gpu->name, sizeof(gpu->name), "%s%.*s", vendor_name(info->vendor_id),
+			 (int)MIN(length, sizeof(gpu->name)), name);
+	munmap(ids, size);
 }
 
-/* A vendor's line is "vvvv  name", and those of its devices "<tab>dddd  name". */
-static void look_up(struct gpubusy_gpu *gpu, FILE *ids)
+/* A machine with many GPUs usually has many of one kind. */
+static bool copy_twins_name(struct gpubusy_gpu *gpu)
 {
-	char vendor[8], device[8], line[512];
-	bool in_vendor = false;
-
-	snprintf(vendor, sizeof(vendor), "%04x  ", gpu->info.vendor_id);
-	snprintf(device, sizeof(device), "\t%04x  ", gpu->info.device_id);
-	while (fgets_unlocked(line, sizeof(line), ids)) {
-		if (in_vendor && !strncmp(line, device, strlen(device))) {
-			snprintf(gpu->name, sizeof(gpu->name), "%s%s",
-				 vendor_name(gpu->info.vendor_id), product_name(line + strlen(device)));
-			return;
+	for (const struct gpubusy_gpu *twin = gpu->context->first_gpu; twin; twin = twin->next) {
+		if (twin->name[0] && twin->info.vendor_id == gpu->info.vendor_id &&
+		    twin->info.device_id == gpu->info.device_id) {
+			set_name(gpu, twin->name);
+			return true;
 		}
-		if (line[0] < '0')
-			continue;
-		if (in_vendor)
-			return;
-		in_vendor = !strncmp(line, vendor, strlen(vendor));
 	}
+	return false;
 }
 
 const char *gpubusy_gpu_name(struct gpubusy_gpu *gpu)
 {
-	FILE *ids;
+	int fd;
 
-	if (gpu->name[0])
+	if (gpu->name[0] || copy_twins_name(gpu))
 		return gpu->name;
 	if (!gpu->info.vendor_id)
 		return gpu->driver;
 	snprintf(gpu->name, sizeof(gpu->name), "%sGPU %04x:%04x", vendor_name(gpu->info.vendor_id),
 		 gpu->info.vendor_id, gpu->info.device_id);
-	ids = fopen("/usr/share/misc/pci.ids", "re") ?: fopen("/usr/share/hwdata/pci.ids", "re");
-	if (ids) {
-		look_up(gpu, ids);
-		fclose(ids);
-	}
+	fd = open_path(O_RDONLY, "/usr/share/misc/pci.ids");
+	if (fd < 0)
+		fd = open_path(O_RDONLY, "/usr/share/hwdata/pci.ids");
+	if (fd >= 0)
+		look_up(gpu, fd);
+	close_file(&fd);
 	return gpu->name;
 }

@@ -5,16 +5,27 @@
 #include <stdlib.h>
 
 #include "nvml.h"
+#include "system.h"
 
 /* Room for processes that start between asking how many there are and fetching them. */
 #define SPARE 16
 
 struct nvml_account {
 	struct client_report report;
-	bool listed;
+	bool visible, listed;
 	unsigned int sample_count;
 	uint64_t percent_sums[NVML_ENGINES];
 };
+
+/* NVML lists everybody's processes to anybody. Show those that the other sources would. */
+static bool may_see(pid_t pid)
+{
+	int fd = open_path(O_RDONLY, "/proc/%d/fd", pid);
+	bool visible = fd >= 0 || is_perfmon_capable();
+
+	close_file(&fd);
+	return visible;
+}
 
 static struct nvml_account *get_account(struct nvml_clients *clients, pid_t pid)
 {
@@ -27,7 +38,7 @@ static struct nvml_account *get_account(struct nvml_clients *clients, pid_t pid)
 	if (!grown)
 		return NULL;
 	clients->accounts = grown;
-	grown[clients->count] = (struct nvml_account){ .report = {
+	grown[clients->count] = (struct nvml_account){ .visible = may_see(pid), .report = {
 		.id = ++clients->next_id, .pid = pid,
 		.vram_bytes = NAN, .system_bytes = NAN, .visible_vram_bytes = NAN,
 	} };
@@ -101,7 +112,9 @@ void nvml_update_clients(struct nvml_clients *clients, struct nvml_device *devic
 	bool timed;
 
 	for (size_t i = 0; i < clients->count; i++)
-		clients->accounts[i] = (struct nvml_account){ .report = clients->accounts[i].report };
+		clients->accounts[i] = (struct nvml_account){
+			.report = clients->accounts[i].report, .visible = clients->accounts[i].visible,
+		};
 	list_processes(clients, device, nvml->compute_processes);
 	list_processes(clients, device, nvml->graphics_processes);
 	timed = add_samples(clients, device);
@@ -123,5 +136,6 @@ void nvml_update_clients(struct nvml_clients *clients, struct nvml_device *devic
 void nvml_report_clients(const struct nvml_clients *clients, struct gpubusy_gpu *gpu)
 {
 	for (size_t i = 0; i < clients->count; i++)
-		report_client(gpu, &clients->accounts[i].report);
+		if (clients->accounts[i].visible)
+			report_client(gpu, &clients->accounts[i].report);
 }

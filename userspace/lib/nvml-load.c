@@ -29,7 +29,6 @@ static void load(void)
 		{ "nvmlDeviceGetMemoryInfo", &calls.memory },
 		{ "nvmlDeviceGetClockInfo", &calls.clock_mhz },
 		{ "nvmlDeviceGetMaxClockInfo", &calls.max_clock_mhz },
-		{ "nvmlDeviceGetTemperature", &calls.temperature },
 		{ "nvmlDeviceGetPowerUsage", &calls.power_mw },
 		{ "nvmlDeviceGetEnforcedPowerLimit", &calls.power_limit_mw },
 	};
@@ -46,6 +45,8 @@ static void load(void)
 		}
 		*(void **)symbols[i].call = address;
 	}
+	/* Deprecated since NVML 13, so it may go. */
+	*(void **)&calls.temperature = dlsym(library, "nvmlDeviceGetTemperature");
 	loaded = true;
 }
 

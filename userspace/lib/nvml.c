@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "internal.h"
 #include "nvml.h"
-#include "system.h"
 
 #define MAX_SAMPLES	1024
 #define NAME_SIZE	96
@@ -248,6 +248,8 @@ static const char *nvml_missing(struct gpubusy_gpu *gpu, void *opaque, enum gpub
 {
 	struct nvml_gpu *state = opaque;
 
+	if (!state->result && feature == GPUBUSY_FEATURE_PROCESSES && !is_perfmon_capable())
+		return fdinfo_missing_processes(gpu);
 	if (!state->result)
 		return NULL;
 	snprintf(state->reason, sizeof(state->reason), "NVML says \"%s\"; see what nvidia-smi shows",

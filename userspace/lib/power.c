@@ -72,7 +72,8 @@ static bool drives_display(const struct gpubusy_gpu *gpu)
 
 bool gpu_held_awake(struct gpubusy_gpu *gpu)
 {
-	return !gpu_asleep(gpu) && (gpu->was_busy || !may_sleep(gpu) || drives_display(gpu));
+	return !gpu_asleep(gpu) &&
+	       (gpu->context->witness || gpu->was_busy || !may_sleep(gpu) || drives_display(gpu));
 }
 
 bool gpu_may_probe(struct gpubusy_gpu *gpu)

@@ -72,8 +72,10 @@ static const struct sensor_file {
 	{ GPUBUSY_POWER, HWMON, NULL, "energy1_input", 1e-6, WAKES | ENERGY },
 	{ GPUBUSY_POWER, HWMON, NULL, "energy2_input", 1e-6, WAKES | ENERGY },
 	{ GPUBUSY_POWER, GRAPHICS_RAPL, NULL, "energy_uj", 1e-6, ENERGY },
-	{ GPUBUSY_POWER_LIMIT, HWMON, NULL, "power1_cap", 1e-6, WAKES },
+	/* xe's "cap" is for bursts, and some of its cards limit only the package. */
+	{ GPUBUSY_POWER_LIMIT, HWMON, "amdgpu", "power1_cap", 1e-6, WAKES },
 	{ GPUBUSY_POWER_LIMIT, HWMON, NULL, "power1_max", 1e-6, WAKES },
+	{ GPUBUSY_POWER_LIMIT, HWMON, "xe", "power2_max", 1e-6, WAKES },
 	{ GPUBUSY_TEMPERATURE, HWMON, NULL, "temp1_input", 1e-3, WAKES },
 	{ GPUBUSY_TEMPERATURE, HWMON, NULL, "temp2_input", 1e-3, WAKES },
 	{ GPUBUSY_FAN, HWMON, NULL, "fan1_input", 1, WAKES },
@@ -145,7 +147,8 @@ static void open_sensors(struct gpubusy_gpu *gpu)
 
 	stpcpy(places[DEVICE], gpu->device);
 	snprintf(places[CARD], PATH_MAX, DRM_CLASS "/card%d", gpu->info.card);
-	find_directory(places[HWMON], gpu->device, "hwmon/hwmon*", NULL);
+	/* i915 has another for each GT. */
+	find_directory(places[HWMON], gpu->device, "hwmon/hwmon*", has_driver(gpu, "i915") ? "i915" : NULL);
 	/* Intel's integrated GPU, whose power the CPU's package meters. */
 	if (gpu->info.vendor_id == 0x8086 && !strcmp(gpu->address, "0000:00:02.0")) {
 		find_directory(places[GRAPHICS_RAPL], "/sys/class/powercap", "intel-rapl:0:*", "uncore");
@@ -225,6 +228,8 @@ void read_driver_sensors(struct gpubusy_gpu *gpu, unsigned int what)
 		errno = EAGAIN;
 		if (!(file->flags & WAKES) || held_awake)
 			sensor->value = read_sensor(sensor, gpu->context->step_ns) * file->scale;
+		else
+			sensor->last_raw = NAN;	/* or the next rate would span the time left alone */
 		if (!isnan(sensor->value))
 			continue;
 		set_sensor_error(gpu, i, errno);
