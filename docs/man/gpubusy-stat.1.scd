@@ -19,7 +19,8 @@ and temperature are peaks; the other sensors are means.
 A process that begins and ends within about 0.1 s may be gone before its parent
 is known. Its time is shown apart, as "fleeting". The command's first process is
 always known. Where time comes from fdinfo, as on i915, each process's last
-25 ms or so count for the device only.
+25 ms or so count for the device only. Both times grow where the GPU has so many
+clients that following them would take over 5% of a CPU.
 
 # OPTIONS
 
@@ -39,16 +40,18 @@ always known. Where time comes from fdinfo, as on i915, each process's last
 
 # CLOCKS
 
-On i915 and xe it sets the minimum, maximum and boost of each GT. On amdgpu it
+On i915 and xe it sets the minimum, maximum and any boost of each GT. On amdgpu it
 selects one level of pp_dpm_sclk. Firmware may still throttle, so the summary
 gives the measured clock too.
 
 The former settings come back when the run ends. If *gpubusy* is killed, even by
-SIGKILL, a second process named clock-keeper restores them. To kill both, as
-when a whole cgroup is killed, leaves the clock locked.
+SIGKILL to its whole cgroup, a second process restores them. It is named
+clock-keeper, and waits in the root cgroup. To kill both, as *pkill -9 -f* or the
+end of their container does, leaves the clock locked.
 
 It refuses while another run holds the lock, and while amdgpu's performance
-level is "manual", since the levels that were chosen cannot be read back.
+level is "manual" or "perf\_determinism", since what was chosen cannot be read
+back.
 
 # EXIT STATUS
 

@@ -48,7 +48,8 @@ text. Fields may be added, so find them by name.
 
 *card*, *address*, *name*, *driver*
 	Such as "card0", "0000:03:00.0", "AMD Radeon HD 7790" and "amdgpu". For a
-	GPU with no DRM card, *card* is its address.
+	GPU with no DRM card, or one that has gone and whose card is now another's,
+	*card* is its address.
 
 *source*, *state*
 	As in *gpubusy*(1).
@@ -68,7 +69,8 @@ text. Fields may be added, so find them by name.
 *core\_clock\_mhz*, *core\_clock\_max\_mhz*, *memory\_clock\_mhz*, *memory\_clock\_max\_mhz*,
 *power\_watts*, *power\_limit\_watts*, *temperature\_celsius*, *fan\_rpm*, *voltage\_mv*
 	As at the end of the interval. A read of most of these would keep the GPU
-	awake, so they are unknown while it is idle and free to sleep.
+	awake, so they are unknown while it is idle and free to sleep. On Intel,
+	power is the mean over the interval.
 
 *engines*, *units*
 	Percent busy by name, for engines and for the blocks inside the GPU.

@@ -87,6 +87,7 @@ With no command, on a terminal, *top* runs.
 *fdinfo*
 	The sum of the processes that you can see, without the module. If some
 	are out of sight and none of yours has the GPU open, the load is unknown.
+	Some drivers count a job only when it ends, so long jobs read unevenly.
 
 *sysfs*
 	amdgpu's gpu_busy_percent, without the module or root. It is one glance
@@ -94,9 +95,10 @@ With no command, on a terminal, *top* runs.
 
 # PROCESSES
 
-You see your own processes, and root sees all. The rest of the load is the
-"unattributed" row, so that the rows add up to each engine's load. An open file
-counts once, however many descriptors and processes share it.
+You see your own processes, and root sees all. Root in a container sees none
+from outside it, unless it is started as under CONTAINERS. The rest of the load
+is the "unattributed" row, so that the rows add up to each engine's load. An
+open file counts once, however many descriptors and processes share it.
 
 With the module and access to /dev/gpubusy_N_, every job is charged to the
 process that submitted it. Otherwise, and always on i915, time comes from

@@ -4,6 +4,7 @@
  * closes, which it does however the first ends.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,9 @@
 #include <unistd.h>
 
 #include "stat.h"
+
+#define RESTORE_TRIES		100
+#define RESTORE_RETRY_US	100000
 
 struct lock {
 	struct summary *summary;
@@ -37,7 +41,7 @@ static const char *why_not(int error)
 	case EBUSY:
 		return "another program has locked it";
 	case ENOTRECOVERABLE:
-		return "power_dpm_force_performance_level is 'manual', and the levels that were chosen could not be put back";
+		return "its clock was set by hand, through power_dpm_force_performance_level, and could not be put back";
 	default:
 		return strerror(error);
 	}
@@ -62,23 +66,55 @@ static void save_clock(struct summary *summary, unsigned int mhz)
 	locks[lock_count++] = (struct lock){ summary, clock };
 }
 
+/* Drivers refuse while the GPU is in reset. */
+static int restore_patiently(struct gpubusy_clock *clock)
+{
+	for (int tries = RESTORE_TRIES; gpubusy_clock_restore(clock); tries--) {
+		if (!tries || (errno != EAGAIN && errno != EBUSY && errno != EPERM))
+			return -1;
+		usleep(RESTORE_RETRY_US);
+	}
+	return 0;
+}
+
 static void restore_each(void)
 {
 	for (size_t i = 0; i < lock_count; i++)
-		if (gpubusy_clock_restore(locks[i].clock))
+		if (restore_patiently(locks[i].clock))
 			warn("%s: cannot restore the clock", label_of(locks[i].summary));
 }
 
-static void run_keeper(int line)
+static void try_to_write(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+
+	if (fd < 0)
+		return;
+	dprintf(fd, "%s", text);
+	close(fd);
+}
+
+/*
+ * Stays clear of what may be aimed at the first process: its terminal and group, its name, the
+ * cgroup that a job runner kills whole, and the OOM killer. It outlives that process by a moment.
+ */
+static void step_aside(void)
 {
 	sigset_t all;
-	char byte;
 
-	/* Stay clear of what is aimed at the first process: its terminal, its group and its name. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	setsid();
 	prctl(PR_SET_NAME, "clock-keeper");
+	try_to_write("/sys/fs/cgroup/cgroup.procs", "0");
+	try_to_write("/proc/self/oom_score_adj", "-1000");
+}
+
+static void run_keeper(int line)
+{
+	char byte;
+
+	step_aside();
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
 	/* It is ready. A byte back means that the first process has restored them itself. */

@@ -5,6 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,7 +16,9 @@
 
 /* Where time comes from fdinfo, a process takes with it what it used since the last look. */
 #define LOOK_NS			(25 * NS_PER_MS)
-#define LOOKS_PER_UPDATE	4
+#define UPDATE_NS		(100 * NS_PER_MS)
+/* However many clients there are, rest this many times as long as it took to look at them. */
+#define REST_FACTOR		20
 #define LAST_TICK_POLL_NS	(10 * NS_PER_MS)
 #define LAST_TICK_POLLS		50
 
@@ -158,9 +161,29 @@ static void await_last_tick(struct gpubusy *context, struct summary *summaries)
 	}
 }
 
+/* The module keeps the time of a process that has ended, but i915 shows it no jobs. */
+static bool needs_looks(struct gpubusy *context)
+{
+	gpubusy_for_each_gpu(gpu, context) {
+		const struct gpubusy_info *info = gpubusy_gpu_info(gpu);
+
+		if (info->render >= 0 && (!info->has_module || !strcmp(info->driver, "i915")))
+			return true;
+	}
+	return false;
+}
+
+static uint64_t rest_ns(struct gpubusy *context, clock_t look_began)
+{
+	uint64_t cost_ns = (uint64_t)(clock() - look_began) * (NS_PER_S / CLOCKS_PER_SEC);
+	uint64_t least_ns = needs_looks(context) ? LOOK_NS : UPDATE_NS;
+
+	return MIN(MAX(REST_FACTOR * cost_ns, least_ns), GPUBUSY_MAX_UPDATE_MS * NS_PER_MS);
+}
+
 static void follow_command(struct gpubusy *context, struct run *run)
 {
-	uint64_t start_ns, look_ns;
+	uint64_t start_ns, look_ns, update_ns;
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (gpubusy_start(context, GPUBUSY_READ_USUAL))
@@ -168,16 +191,22 @@ static void follow_command(struct gpubusy *context, struct run *run)
 	note_processes(run);
 	start_ns = now_ns();
 	look_ns = start_ns + LOOK_NS;
+	update_ns = start_ns + UPDATE_NS;
 	run->pid = start_child(run->command);
-	for (int looks = 1; !child_ended(NULL);) {
+	while (!child_ended(NULL)) {
+		clock_t began;
+
 		reap_orphans(run);
 		if (sleep_until(look_ns))
 			continue;
-		if (looks++ % LOOKS_PER_UPDATE)
+		began = clock();
+		if (now_ns() < update_ns) {
 			look(context);
-		else
+		} else {
 			update(context, run);
-		look_ns = now_ns() + LOOK_NS;
+			update_ns = now_ns() + UPDATE_NS;
+		}
+		look_ns = now_ns() + rest_ns(context, began);
 	}
 	run->elapsed_ns = now_ns() - start_ns;
 	run->exit_status = finish_child();

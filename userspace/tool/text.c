@@ -109,7 +109,8 @@ static char *safe_copy(const char *text)
 
 void put_csv_text(FILE *file, const char *text)
 {
-	char *safe = safe_copy(text);
+	char *copy = is_plain(text) ? NULL : safe_copy(text);
+	const char *safe = copy ?: text;
 	bool formula = *safe && strchr("=+-@", safe[strspn(safe, " ")] ?: ' ');
 	bool quoted = formula || strpbrk(safe, "\",;");
 
@@ -117,12 +118,12 @@ void put_csv_text(FILE *file, const char *text)
 		fputs(formula ? "\"'" : "\"", file);
 	for (const char *c = safe; *c; c++) {
 		if (*c == '"')
-			fputc('"', file);
-		fputc(*c, file);
+			putc_unlocked('"', file);
+		putc_unlocked(*c, file);
 	}
 	if (quoted)
 		fputc('"', file);
-	free(safe);
+	free(copy);
 }
 
 struct json_object *json_text(const char *text)
