@@ -11,7 +11,7 @@ nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 # holds FILE FILTER: jq's filter is true of the file's records, as an array. near(WANTED; TOLERANCE)
 # and the functions of a record gpu(CARD), process(PID) and cgroup(NAME) are defined.
 holds() {
-	cat "$1"
+	tail -n 8 "$1"
 	jq -se 'def near($wanted; $by): type == "number" and . >= $wanted - $by and . <= $wanted + $by;
 		def one(f): map(select(f)) | if length == 1 then .[0] else error("found \(length)") end;
 		def gpu($card): one(.card == $card);
@@ -43,17 +43,16 @@ stop() {
 # The checks of --lock-freq, given a function "settings" that prints them all.
 # survives_kill DEVICE MHZ
 survives_kill() {
-	local before pid
+	local before
 
 	before=$(settings)
 	rm -f /tmp/locked
-	setsid gpubusy stat -d "$1" --lock-freq "$2" -- sh -c 'touch /tmp/locked; sleep 100' &
-	pid=$!
+	in_cgroup locker gpubusy stat -d "$1" --lock-freq "$2" -- sh -c 'touch /tmp/locked; sleep 100' &
 	disown
 	within 30 test -e /tmp/locked || return
 	[ "$(settings)" != "$before" ] || return
 	fails_with 'another program has locked it' gpubusy stat -d "$1" --lock-freq "$2" true || return
-	kill -KILL -- -$pid
+	echo 1 >/sys/fs/cgroup/locker/cgroup.kill
 	within 30 settings_are "$before"
 }
 
