@@ -14,11 +14,12 @@ struct collector {
 	struct selection selection;
 	uint32_t max_reports;
 	pthread_t thread;
-	pthread_cond_t finished;
+	pthread_cond_t wake;
 	pthread_mutex_t lock;		/* guards what follows */
 
 	struct source *source;		/* NULL once finished */
 	bool paused, finishing;
+	bool behind;			/* a reader wants the totals that are still to come */
 	bool measured[MAX_METRICS];	/* by place in the selection */
 	struct tally summary;
 	uint64_t made, taken;		/* reports since the reset */
@@ -69,6 +70,7 @@ static void catch_up(struct collector *collector)
 	if (!collector->source)
 		return;
 	source_catch_up(collector->source);
+	collector->behind = false;
 	if (collector->finishing) {
 		source_close(collector->source);
 		collector->source = NULL;
@@ -83,9 +85,12 @@ static void *collect(void *context)
 	while (!collector->finishing) {
 		uint64_t next_ns;
 
-		source_poll(collector->source);
+		if (collector->behind)
+			catch_up(collector);
+		else
+			source_poll(collector->source);
 		next_ns = now_ns() + POLL_NS;
-		pthread_cond_clockwait(&collector->finished, &collector->lock, CLOCK_MONOTONIC,
+		pthread_cond_clockwait(&collector->wake, &collector->lock, CLOCK_MONOTONIC,
 				       &(struct timespec){ next_ns / NS_PER_S, next_ns % NS_PER_S });
 	}
 	catch_up(collector);
@@ -138,7 +143,7 @@ struct collector *collector_start(const char *address, const struct selection *s
 	*collector = (struct collector){
 		.selection = *selection,
 		.max_reports = max_reports,
-		.finished = PTHREAD_COND_INITIALIZER,
+		.wake = PTHREAD_COND_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	error = start(collector, address, period_ns);
@@ -150,20 +155,16 @@ struct collector *collector_start(const char *address, const struct selection *s
 	return NULL;
 }
 
-static void lock_and_catch_up(struct collector *collector)
-{
-	pthread_mutex_lock(&collector->lock);
-	catch_up(collector);
-}
-
 void collector_finish(struct collector *collector)
 {
 	pthread_mutex_lock(&collector->lock);
 	collector->finishing = true;
-	/* Any waiting is left to the thread, or to a read that comes first. */
-	if (collector->source && !source_lags(collector->source))
-		catch_up(collector);
-	pthread_cond_signal(&collector->finished);
+	/* Waiting and closing are left to the thread, or to a read that comes first. */
+	if (collector->source && !source_lags(collector->source)) {
+		source_catch_up(collector->source);
+		collector->paused = true;
+	}
+	pthread_cond_signal(&collector->wake);
 	pthread_mutex_unlock(&collector->lock);
 }
 
@@ -179,8 +180,18 @@ void collector_free(struct collector *collector)
 
 void collector_pause(struct collector *collector, bool paused)
 {
-	lock_and_catch_up(collector);
+	pthread_mutex_lock(&collector->lock);
+	catch_up(collector);
 	collector->paused = paused;
+	pthread_mutex_unlock(&collector->lock);
+}
+
+void collector_prepare_read(struct collector *collector)
+{
+	pthread_mutex_lock(&collector->lock);
+	collector->behind = collector->source && source_lags(collector->source);
+	if (collector->behind)
+		pthread_cond_signal(&collector->wake);
 	pthread_mutex_unlock(&collector->lock);
 }
 
@@ -230,7 +241,9 @@ struct gpubusy_papi_report *collector_read(struct collector *collector, uint32_t
 	struct gpubusy_papi_report *reports = NULL;
 
 	*count = 0;
-	lock_and_catch_up(collector);
+	pthread_mutex_lock(&collector->lock);
+	if (collector->behind || collector->finishing || !source_lags(collector->source))
+		catch_up(collector);
 	if (mode & GPUBUSY_PAPI_SUMMARY)
 		reports = read_summary(collector, count);
 	else if (mode & GPUBUSY_PAPI_SAMPLES)

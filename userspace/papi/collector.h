@@ -22,6 +22,9 @@ void collector_free(struct collector *collector);
 
 void collector_pause(struct collector *collector, bool paused);
 
+/* Begins to wait for the figures up to now, which the next read gives. */
+void collector_prepare_read(struct collector *collector);
+
 /* As GPUReadMetricData(); with a @mode of RESET alone it only resets. */
 struct gpubusy_papi_report *collector_read(struct collector *collector, uint32_t mode,
 					   uint32_t *count);

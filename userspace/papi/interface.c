@@ -4,10 +4,12 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "../lib/now.h"
 #include "collector.h"
 
 /* A handle has four bits for the device, and counts from 1. */
 #define MAX_DEVICES	15
+#define TOGETHER_NS	NS_PER_MS
 #define COLLECTIONS	(GPUBUSY_PAPI_EVENT_BASED + 1)
 #define ALL_MODES	(GPUBUSY_PAPI_SAMPLES | GPUBUSY_PAPI_SUMMARY | GPUBUSY_PAPI_RESET)
 
@@ -17,6 +19,7 @@ static const char *const property_names[PROPERTIES] = { "name", "address", "driv
 
 static struct device {
 	bool in_use;
+	bool prepared;		/* for a read that has not come yet */
 	char properties[PROPERTIES][GPUBUSY_PAPI_TEXT_SIZE];
 	unsigned int enablings;
 	struct selection selection;
@@ -202,6 +205,7 @@ static int enable(struct device *device, const struct selection *selection, uint
 {
 	if (!device->enablings) {
 		collector_free(device->collector);
+		device->prepared = false;
 		device->selection = *selection;
 		device->collector = collector_start(device->properties[ADDRESS], selection, period_ns,
 						    max_reports);
@@ -290,6 +294,28 @@ int GPUStop(int handle)
 	return set_paused(handle, true);
 }
 
+/*
+ * PAPI reads one device after another, and each may have to wait for its next totals. So the first
+ * read starts every wait, and those that follow it at once are of the same moment.
+ */
+static struct gpubusy_papi_report *read_device(struct device *device, uint32_t mode, uint32_t *count)
+{
+	static uint64_t last_read_ns;
+	struct gpubusy_papi_report *reports;
+
+	if (!device->prepared || now_ns() - last_read_ns > TOGETHER_NS) {
+		for (struct device *each = devices; each < devices + device_count; each++) {
+			each->prepared = each->enablings;
+			if (each->prepared)
+				collector_prepare_read(each->collector);
+		}
+	}
+	device->prepared = false;
+	reports = collector_read(device->collector, mode, count);
+	last_read_ns = now_ns();
+	return reports;
+}
+
 struct gpubusy_papi_report *GPUReadMetricData(int handle, uint32_t mode, uint32_t *count)
 {
 	LOCK_UNTIL_RETURN();
@@ -303,7 +329,7 @@ struct gpubusy_papi_report *GPUReadMetricData(int handle, uint32_t mode, uint32_
 		errno = device ? EINVAL : ENODEV;
 		return NULL;
 	}
-	return collector_read(device->collector, mode, count);
+	return read_device(device, mode, count);
 }
 
 int GPUSetMetricControl(int handle, uint32_t mode)
@@ -314,6 +340,6 @@ int GPUSetMetricControl(int handle, uint32_t mode)
 	if (!device || (mode & ~ALL_MODES))
 		return device ? -EINVAL : -ENODEV;
 	if (device->collector && (mode & GPUBUSY_PAPI_RESET))
-		collector_read(device->collector, GPUBUSY_PAPI_RESET, &(uint32_t){ 0 });
+		read_device(device, GPUBUSY_PAPI_RESET, &(uint32_t){ 0 });
 	return 0;
 }
