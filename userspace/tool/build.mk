@@ -8,7 +8,7 @@ PKG_CONFIG ?= pkg-config
 # Lets the tool find its library in build/ and under any prefix. Packagers set it empty.
 RPATH ?= -Wl,-rpath,'$$ORIGIN/../lib'
 
-tool-packages += json-c libkmod
+tool-packages += json-c
 tool-objects := $(call objects,$(sort $(wildcard userspace/tool/*.c userspace/tool/*/*.c)))
 tool-cflags = -Iuserspace/tool $(shell $(PKG_CONFIG) --cflags $(sort $(tool-packages)))
 programs += build/bin/gpubusy

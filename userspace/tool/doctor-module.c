@@ -13,6 +13,9 @@
 #define SOURCE		"/usr/src/" MODULE "-" GPUBUSY_VERSION
 #define LOAD_AT_BOOT	"echo %s | sudo tee /etc/modules-load.d/%s.conf"
 
+#define for_each_entry(entry, list) \
+	for ((entry) = (list); entry; (entry) = KMOD(list_next)(list, entry))
+
 struct module_info {
 	char vermagic[128], signer[128], version[32];
 };
@@ -22,10 +25,10 @@ static void read_info(const struct kmod_module *module, struct module_info *info
 	struct kmod_list *list = NULL, *entry;
 
 	*info = (struct module_info){};
-	kmod_module_get_info(module, &list);
-	kmod_list_foreach(entry, list) {
-		const char *key = kmod_module_info_get_key(entry);
-		const char *value = kmod_module_info_get_value(entry);
+	KMOD(module_get_info)(module, &list);
+	for_each_entry(entry, list) {
+		const char *key = KMOD(module_info_get_key)(entry);
+		const char *value = KMOD(module_info_get_value)(entry);
 
 		if (!strcmp(key, "vermagic"))
 			snprintf(info->vermagic, sizeof(info->vermagic), "%.*s", (int)strcspn(value, " "), value);
@@ -34,23 +37,23 @@ static void read_info(const struct kmod_module *module, struct module_info *info
 		else if (!strcmp(key, "version"))
 			snprintf(info->version, sizeof(info->version), "%s", value);
 	}
-	kmod_module_info_free_list(list);
+	KMOD(module_info_free_list)(list);
 }
 
 static bool is_blacklisted(struct kmod_ctx *kmod, const char *name)
 {
-	struct kmod_config_iter *entry = kmod_config_get_blacklists(kmod);
+	struct kmod_config_iter *entry = KMOD(config_get_blacklists)(kmod);
 	bool found = false;
 
-	while (entry && kmod_config_iter_next(entry))
-		found |= !strcmp(kmod_config_iter_get_key(entry), name);
-	kmod_config_iter_free_iter(entry);
+	while (entry && KMOD(config_iter_next)(entry))
+		found |= !strcmp(KMOD(config_iter_get_key)(entry), name);
+	KMOD(config_iter_free_iter)(entry);
 	return found;
 }
 
 static void mend_blacklist(const char *name)
 {
-	mend_for_good("sudo sed -i '/^blacklist %s$/d' /etc/modprobe.d/*.conf, and take it out of any modprobe.blacklist= at boot",
+	mend_for_good("sudo sed -i '/^\\s*blacklist\\s\\+%s\\s*$/d' /etc/modprobe.d/*.conf, and take it out of any modprobe.blacklist= at boot",
 		      name);
 }
 
@@ -100,8 +103,8 @@ static bool check_installed(struct kmod_ctx *kmod, bool loaded)
 	bool usable = false;
 
 	uname(&system);
-	if (!kmod_module_new_from_name(kmod, MODULE, &module))
-		path = kmod_module_get_path(module);
+	if (!KMOD(module_new_from_name)(kmod, MODULE, &module))
+		path = KMOD(module_get_path)(module);
 	if (path)
 		read_info(module, &info);
 	if (!*info.vermagic) {
@@ -120,7 +123,7 @@ static bool check_installed(struct kmod_ctx *kmod, bool loaded)
 		finding(LIMITED, "version %s is installed, but another is loaded", info.version);
 		mend_now("sudo modprobe -r " MODULE " && sudo modprobe " MODULE);
 	}
-	kmod_module_unref(module);
+	KMOD(module_unref)(module);
 	return usable;
 }
 
@@ -154,25 +157,25 @@ static void mend_unbound(struct kmod_ctx *kmod, const char *device)
 	struct kmod_list *modules = NULL, *entry;
 	bool found = false;
 
-	kmod_module_new_from_lookup(kmod, first_line("%s/modalias", device), &modules);
-	kmod_list_foreach(entry, modules) {
-		struct kmod_module *module = kmod_module_get_module(entry);
-		const char *name = kmod_module_get_name(module);
+	KMOD(module_new_from_lookup)(kmod, first_line("%s/modalias", device), &modules);
+	for_each_entry(entry, modules) {
+		struct kmod_module *module = KMOD(module_get_module)(entry);
+		const char *name = KMOD(module_get_name)(module);
 
 		if (strcmp(name, MODULE) != 0) {
 			found = true;
-			if (kmod_module_get_initstate(module) < 0)
+			if (KMOD(module_get_initstate)(module) < 0)
 				mend_now("sudo modprobe %s", name);
 			else
 				mend_now("echo %s | sudo tee /sys/bus/pci/drivers/%s/bind", basename(device), name);
 			if (is_blacklisted(kmod, name))
 				mend_blacklist(name);
-			else if (kmod_module_get_initstate(module) < 0)
+			else if (KMOD(module_get_initstate)(module) < 0)
 				mend_for_good(LOAD_AT_BOOT, name, name);
 		}
-		kmod_module_unref(module);
+		KMOD(module_unref)(module);
 	}
-	kmod_module_unref_list(modules);
+	KMOD(module_unref_list)(modules);
 	if (!found)
 		mend_for_good("install a kernel that has its driver");
 	else if (strstr(first_line("/proc/cmdline"), "nomodeset"))

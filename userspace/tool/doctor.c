@@ -201,14 +201,14 @@ static void check_gpus(struct gpubusy *context)
 
 static int diagnose(struct gpubusy *context, bool narrowed)
 {
-	struct kmod_ctx *kmod = must(kmod_new(NULL, NULL));
+	struct kmod_ctx *kmod = must(KMOD(new)(NULL, NULL));
 
-	kmod_set_log_priority(kmod, 0);
+	KMOD(set_log_priority)(kmod, 0);
 	check_module(kmod);
 	if (!narrowed)
 		check_drivers(kmod, context);
 	check_gpus(context);
-	kmod_unref(kmod);
+	KMOD(unref)(kmod);
 	return worst == BROKEN;
 }
 

@@ -5,7 +5,10 @@
 
 #include <libkmod.h>
 
+#include "lazy.h"
 #include "tool.h"
+
+#define KMOD(name) LAZY("libkmod.so.2", kmod_##name)
 
 enum verdict {
 	FINE,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Serves one page at /metrics, in the caller's thread, without ever waiting for a client. */
-#include <dlfcn.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <poll.h>
@@ -11,6 +10,7 @@
 #include <sys/socket.h>
 
 #include "http.h"
+#include "lazy.h"
 #include "tool.h"
 
 #define MAX_CLIENTS	64
@@ -23,14 +23,7 @@
  */
 #define PAGE_LIFE_NS	(100 * NS_PER_MS)
 
-/* Loaded, not linked: it brings in GnuTLS, whose start-up every other command would pay for. */
-#define MHD(name) ({ \
-	static void *call; \
-	call = call ?: loaded(dlsym(library, "MHD_" #name)); \
-	(typeof(MHD_##name) *)call; \
-})
-
-static void *library;
+#define MHD(name) LAZY("libmicrohttpd.so.12", MHD_##name)
 
 struct client {
 	struct MHD_Connection *connection;	/* NULL in a free place */
@@ -47,13 +40,6 @@ struct http {
 	struct MHD_Response *page;
 	uint64_t page_ns, rendered_bytes;
 };
-
-static void *loaded(void *address)
-{
-	if (!address)
-		errx(1, "serve needs libmicrohttpd: %s", dlerror());
-	return address;
-}
 
 static struct client *find_client(struct http *http, const struct MHD_Connection *connection)
 {
@@ -195,7 +181,6 @@ struct http *http_start(const char *address, http_render_fn render, void *contex
 {
 	struct http *http = must(calloc(1, sizeof(*http)));
 
-	library = loaded(dlopen("libmicrohttpd.so.12", RTLD_NOW));
 	http->render = render;
 	http->context = context;
 	/* The library's own limit leaves room for clients that are being closed. */
