@@ -165,7 +165,7 @@ int main(void)
 	fputs("| virtio_gpu | `jobs-upper-bound` | `gpu` | none |", stdout);
 	end_row("virtio_gpu");
 	puts("\n(2) Jobs, and the firmware's load for work that bypasses them. `jobs` where amdgpu has no\n"
-	     "`gpu_busy_percent`.\n\n"
+	     "`gpu_busy_percent`.\n\nnouveau needs Linux 6.6 or later.\n\n"
 	     "## NVIDIA's own driver\n\n"
 	     "It gives the module nothing to read, so there is no `gpu_busy`. The library and the tool\n"
 	     "use NVML where it is installed. This is untried on a GPU.");

@@ -31,10 +31,6 @@ value() {
 	awk '{ print $NF }' <<<"$lines"
 }
 
-# The start of a command that runs in a cgroup: "${in_cgroup[@]}" NAME COMMAND...
-# shellcheck disable=SC2016,SC2034
-in_cgroup=(sh -c 'cd /sys/fs/cgroup && mkdir -p "$0" && echo $$ >"$0/cgroup.procs" && exec "$@"')
-
 # In a private mount namespace, makes sysfs show one GPU of NVIDIA's driver and nothing else.
 # Sets nvidia to its directory.
 fake_nvidia_gpu() {
