@@ -114,7 +114,8 @@ void get_note(const struct gpu *gpu, struct records *records, struct event *even
 	}
 }
 
-static uint32_t get_column(const struct sample_block *block, unsigned int column, uint32_t index)
+static inline uint32_t get_column(const struct sample_block *block, unsigned int column,
+				  uint32_t index)
 {
 	const struct plane *planes = &block->planes[4 * column];
 

@@ -51,14 +51,18 @@ static int count_digits(uint64_t value)
 	return count + (value >= 10) + (value >= 100) + (value >= 1000);
 }
 
+#define TEN(first) first "0" first "1" first "2" first "3" first "4" \
+		   first "5" first "6" first "7" first "8" first "9"
+
 /* Writes the lowest digits so that they finish at END, and returns the higher ones. */
 static uint64_t write_digits(char *end, uint64_t value, int count)
 {
-	for (; count >= 2; count -= 2, value /= 100) {
-		unsigned int pair = value % 100;
+	static const char pairs[] = TEN("0") TEN("1") TEN("2") TEN("3") TEN("4")
+				    TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 
-		*--end = '0' + pair % 10;
-		*--end = '0' + pair / 10;
+	for (; count >= 2; count -= 2, value /= 100) {
+		end -= 2;
+		memcpy(end, pairs + value % 100 * 2, 2);
 	}
 	if (!count)
 		return value;

@@ -84,6 +84,12 @@ static void end_step(struct feed *feed)
 		struct gauge *gauge = &feed->gauges[i];
 		double value;
 
+		/* Most stay as they were, for all of a step that follows straight on. */
+		if (!gauge->since && gauge->level == gauge->run_value &&
+		    gauge->run.end == feed->step.begin) {
+			gauge->run.end = feed->step.end;
+			continue;
+		}
 		set_level(feed, gauge, gauge->level);
 		value = rint(1000 * gauge->sum / feed->measured) / 1000;
 		if (value != gauge->run_value || gauge->run.end != feed->step.begin) {

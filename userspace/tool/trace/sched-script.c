@@ -9,10 +9,24 @@
 
 #define OPTION_NS OPTION_OWN
 
+/* A counter that samples hold, as a line shows it. */
+struct sampled {
+	uint32_t word, mask;
+	uint32_t length;
+	bool is_level;
+	char text[MAX_NAME + 17];
+};
+
+struct sampled_list {
+	struct sampled *each;
+	size_t count;
+};
+
 struct script {
 	const struct recording *recording;
 	bool nanoseconds;
 	struct phrase *processes, *engines, *gpus;
+	struct sampled_list sampled[MAX_GPUS];
 };
 
 static char *add_time(const struct script *script, char *at, uint64_t time)
@@ -70,7 +84,24 @@ static char *add_label(char *at, const struct gpu *gpu, unsigned int counter)
 	return stpcpy(add_literal(at, " "), gpu->labels[counter]);
 }
 
-static char *add_sample(char *at, const struct gpu *gpu, const struct sample *sample)
+static void list_sampled(struct sampled_list *list, const struct gpu *gpu)
+{
+	list->each = new_array(gpu->counter_count, sizeof(*list->each));
+	for (unsigned int i = 0; i < gpu->counter_count; i++) {
+		const struct counter *counter = &gpu->counters[i];
+		struct sampled *sampled = &list->each[list->count];
+
+		if (!counter->mask || !counter_kind(counter))
+			continue;
+		sampled->word = counter->word;
+		sampled->mask = counter->mask;
+		sampled->is_level = counter_kind(counter)->is_level;
+		sampled->length = add_label(sampled->text, gpu, i) - sampled->text;
+		list->count++;
+	}
+}
+
+static char *add_sample(char *at, const struct sampled_list *list, const struct sample *sample)
 {
 	uint32_t any = 0;
 
@@ -82,14 +113,14 @@ static char *add_sample(char *at, const struct gpu *gpu, const struct sample *sa
 		if (verbose)
 			at = add_hex(stpcpy(at, i ? "," : " words="), sample->words[i]);
 	}
-	for (unsigned int i = 0; any && i < gpu->counter_count; i++) {
-		const struct counter *counter = &gpu->counters[i];
-		uint32_t bits = sample->words[counter->word] & counter->mask;
+	for (size_t i = 0; any && i < list->count; i++) {
+		const struct sampled *sampled = &list->each[i];
+		uint32_t bits = sample->words[sampled->word] & sampled->mask;
 
-		if (!bits || !counter_kind(counter))
-			continue;
-		at = add_label(at, gpu, i);
-		if (counter_kind(counter)->is_level)
+		/* Copying every name costs less than a branch that cannot be foreseen. */
+		memcpy(at, sampled->text, sizeof(sampled->text));
+		at += sampled->length * !!bits;
+		if (sampled->is_level && bits)
 			at = add_number(add_literal(at, "="), bits);
 	}
 	return at;
@@ -109,14 +140,17 @@ static char *add_totals(char *at, const struct gpu *gpu, const struct totals *to
 
 static char *add_series(struct script *script, char *at, const struct event *event)
 {
+	struct sampled_list *sampled = &script->sampled[event->gpu->number];
 	struct phrase *where = &script->gpus[event->gpu->number];
 
-	if (!where->text)
+	if (!where->text) {
 		*where = make_phrase(new_text("%16s %7s [%s] ", "-", "-", event->gpu->about.card));
+		list_sampled(sampled, event->gpu);
+	}
 	at = add_time(script, add_phrase(at, where), event->time);
 	switch (event->type) {
 	case EVENT_SAMPLE:
-		return add_sample(at, event->gpu, event->sample);
+		return add_sample(at, sampled, event->sample);
 	case EVENT_TOTALS:
 		return add_totals(at, event->gpu, event->totals);
 	case EVENT_LEVEL:
@@ -166,6 +200,8 @@ static int run_script(int argc, char **argv)
 	free_phrases(script.processes, recording->process_count);
 	free_phrases(script.engines, recording->counter_count);
 	free_phrases(script.gpus, recording->gpu_count);
+	for (unsigned int i = 0; i < recording->gpu_count; i++)
+		free(script.sampled[i].each);
 	recording_close(recording);
 	return 0;
 }

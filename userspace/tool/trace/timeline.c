@@ -73,7 +73,7 @@ struct timeline *timeline_open(struct recording *recording, bool with_series)
 	}
 	if (jobs) {
 		timeline->order = job_order_open(recording);
-		timeline->pool = new_array(MAX_FLIGHTS + 1, sizeof(*timeline->pool));
+		timeline->pool = new_array(MIN(jobs, MAX_FLIGHTS) + 1, sizeof(*timeline->pool));
 		read_upcoming(timeline);
 	}
 	return timeline;
