@@ -18,12 +18,14 @@ Those of *gpubusy-report*(1), and:
 	The default is *csv* or *svg* if _FILE_ ends so, and else *perfetto*.
 
 *-o*, *--output* _FILE_
-	The default is standard output. It will not write over a recording.
+	The default is standard output. It will not write over a recording. A
+	new file is as private as the recording, or from a pipe for its owner
+	alone.
 
 *--step* _MICROSECONDS_
 	Average counters over steps this long; 0 keeps every sample. That is the
-	default, except that a Perfetto trace of over 100,000 samples gets
-	100,000 steps, and says so.
+	default, except that a long Perfetto trace gets 100,000 steps, shared
+	among the sampled GPUs, and says so.
 
 # PERFETTO
 
@@ -42,8 +44,8 @@ of packets, so *cat* joins it to a CPU trace of the same boot:
 gpubusy export | cat - cpu.pftrace >both.pftrace
 ```
 
-The output has been checked against Perfetto's published schema, but has not
-been loaded into Perfetto itself.
+The output has been checked against Perfetto's published schema and the source
+of its importer, but has not been loaded into Perfetto itself.
 
 # CSV
 
@@ -63,8 +65,9 @@ One table in UTF-8. Times are nanoseconds of CLOCK_MONOTONIC. Each row has a
 	At *start_ns* the state became *name*, the sampling rate became *value*,
 	or *value* of *name* were lost.
 
-Jobs are in the order of their ends, and each counter's rows are in time order.
-A name that a spreadsheet would take for a formula gets a leading apostrophe.
+Jobs come first, in the order of their ends. Each counter's rows are in time
+order. A name that a spreadsheet would take for a formula gets a leading
+apostrophe.
 
 # SVG
 

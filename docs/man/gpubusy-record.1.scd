@@ -21,13 +21,18 @@ recording has all processes' work, not only the command's:
 - each job's submit, start and end, with its process and cgroup;
 - changes of state and of sampling rate, and counts of anything lost.
 
-It needs the gpubusy module and CAP_PERFMON. On a terminal it shows its
-progress, and it ends by saying what it kept and lost. A recording that is cut
-off by SIGKILL or a full disk still opens, short of at most its last second.
+It needs the gpubusy module, and CAP_PERFMON unless the sysctl
+*dev.gpubusy.stream_paranoid* is 0. On a terminal it shows its progress, and it
+ends by saying what it kept and lost. A recording that is cut off by SIGKILL or
+a full disk still opens, short of at most its last second.
 
-Only the file's owner may read it, because fine timing tells what people draw
-and type; it also holds the command line. Under *sudo*(8) the owner is the user
-who ran it. An earlier file is moved to the first free name of _FILE_*.old*,
+When a GPU goes, *record* says so and carries on, even with none left. It takes
+up a GPU that returns, and without *-d* a new one.
+
+Only the file's owner may read it, even if the shell made it: fine timing tells
+what people draw and type, and it holds every user's process names and the
+command line. Under *sudo*(8) a file that *record* makes belongs to the user who
+ran it. An earlier file is moved to the first free name of _FILE_*.old*,
 _FILE_*.old.2* and so on.
 
 # OPTIONS
@@ -47,13 +52,14 @@ _FILE_*.old.2* and so on.
 	output and the command's output to standard error.
 
 *-f*, *--force*
-	Replace an earlier file instead of moving it aside.
+	Remove the earlier file once the new one is whole. If _FILE_ is a link
+	to a file that is not empty, replace that file instead of refusing.
 
 *-q*, *--quiet*
 	Leave out the progress, and the closing count unless something was lost.
 
-*-d*, *--device* _DEVICE_
-	Only this GPU: a card, render node, PCI address or index.
+*-d*, *--device* _DEVICE_[,...]
+	Only these GPUs: a card, render node, PCI address or index.
 
 # JOBS ON I915
 
@@ -65,13 +71,16 @@ engine is listed under its class, such as *vcs*.
 
 These times come from the tracepoints *i915_request_queue* and
 *dma_fence_signaled*, through perf events, and need no module. Tracefs must be
-mounted and readable, which usually takes root. Nothing in it is changed.
+mounted and readable, which usually takes root. Nothing in it is changed. While
+they are in use, i915 can be unloaded only after its GPUs are unbound.
+
+A CPU that comes online, as after a system sleep, is followed within half a
+second. What it may have missed counts as one lost record.
 
 # LIMITS
 
 A job is recorded when it ends. One that is still running 120 ms after the
-recording stops is left out, though samples show its load. A GPU or CPU that
-appears during a recording is not added to it.
+recording stops is left out, though samples show its load.
 
 The driver's clocks are read only while that cannot wake the GPU or keep it
 awake. Other time has no figure and is left out of their means. To know when

@@ -13,12 +13,13 @@ gpubusy-report - sum up a recording
 # DESCRIPTION
 
 Says for each GPU, first in words and then in tables, how busy it was, for
-whom, and who had to wait. It needs no module and no privilege.
+whom, and who had to wait. It needs no module and no privilege. Percentages
+leave out the time for which a GPU was gone or unreadable.
 
 *Engine*, *Unit*, *Counter*
 	Means from samples or totals, which see all work. Time asleep is idle,
-	and time that was unreadable or lost is left out. With neither, an
-	engine's load is the time for which it ran a job.
+	and the time of lost samples is left out. With neither, an engine's
+	load is the time for which it ran a job.
 
 *Process*, *Cgroup*
 	The share of each engine, from jobs. Jobs that overlap split the time.
@@ -61,11 +62,13 @@ Its busy time is cut to the range.
 	Only the jobs on these engines, such as *gfx* or *card0/gfx*.
 
 *-f*, *--force*
-	Read a recording with a corrupt frame up to that frame.
+	Read a recording with a corrupt frame up to that frame, and one that
+	unpacks to over 1,024 times its size.
 
 *-v*, *--verbose*
 	Say what made the recording. In the report, also list counters that
-	stayed at 0, and processes and cgroups beyond the busiest 20.
+	stayed at 0, and processes and cgroups beyond the busiest 20, which
+	takes some kilobytes of memory for each.
 
 *-D*, *--dump-raw-trace*
 	Print all the records as they are stored, and nothing else.
@@ -74,14 +77,14 @@ Its busy time is cut to the range.
 
 *TMPDIR*
 	Holds the copy of a pipe, and the sorting of jobs when very many outlast
-	their neighbours. The default is */var/tmp*. Memory does not grow with
-	the number of events, only with the number of processes.
+	their neighbours. The default is */var/tmp*. Memory grows with the
+	number of processes and of changes of state, not with samples or jobs.
 
 # EXIT STATUS
 
 0, also for a recording that is cut off or has losses, of which it warns. 1 for
-a file that is empty, foreign, corrupt or of a newer major version. 2 for bad
-usage.
+a file that is empty, foreign, corrupt, of a newer major version, or past a limit
+in docs/recording-format.md in the source. 2 for bad usage.
 
 # SEE ALSO
 

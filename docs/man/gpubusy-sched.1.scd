@@ -45,7 +45,8 @@ began before it was watched, is counted but has no wait.
 A column for each engine and a line for each switch. A code stands for a
 process, and is explained where it first appears, or with *-v* on every line.
 A dot is an idle engine, and a star marks the engine that switched. Where jobs
-overlap on an engine, the latest to start is shown.
+overlap on an engine, the latest to start is shown. There may be at most 1,024
+columns.
 
 ```
 #  card0/gfx
@@ -90,7 +91,8 @@ what it depends on: a start for its submit, and a submit for the last of its
 process's jobs that had ended before it. Dependencies between processes are not
 recorded. Each run prints its length, how far that is from the recorded length,
 the running average, and how late the steps were. That measures this machine's
-CPU scheduling under the workload's rhythm, not its GPU.
+CPU scheduling under the workload's rhythm, not its GPU. A run may last at most
+24 hours.
 
 *-r*, *--repeat* _COUNT_
 	The number of runs. The default is 10, and 0 is for ever.
