@@ -11,10 +11,10 @@
 #include <time.h>
 #include <zstd.h>
 
-#include "commands.h"
 #include "harness/fuzz.h"
-/* For its options, which have to be forgotten between runs. */
-#include "trace/input.c"	/* NOLINT(bugprone-suspicious-include) */
+/* For their state, which has to be forgotten between runs. */
+#include "tool/main.c"	/* NOLINT(bugprone-suspicious-include) */
+#include "tool/trace/input.c"	/* NOLINT(bugprone-suspicious-include) */
 
 #define LONGEST		8192
 #define NEW_FRAME	"\xfe\xfe"
@@ -39,15 +39,13 @@ static const char *const views[][4] = {
 /* By the bits after CUT_OFF. */
 static const char *const flags[] = { "-v", "-d0", "-egfx", "--time=30%,60%" };
 
-int product_main(int argc, char **argv);
-
 /* So that a replay does not take as long as its recording. */
 int clock_nanosleep(clockid_t clock, int how, const struct timespec *until, struct timespec *left)
 {
 	return 0;
 }
 
-static void run(void *argument)
+static void run_afresh(void *argument)
 {
 	char **argv = argument;
 	int argc = 0;
@@ -64,14 +62,15 @@ static void run(void *argument)
 	running_command = NULL;
 	while (argv[argc])
 		argc++;
-	product_main(argc, argv);
+	dispatch(argc, argv);
 }
 
 static size_t frame(uint8_t *file, size_t room, const uint8_t *records, size_t size)
 {
+	static const uint8_t header[HEADER_SIZE] = HEADER_MAGIC "\1";
 	size_t used = HEADER_SIZE;
 
-	memcpy(file, HEADER_MAGIC "\1\0\0\0", HEADER_SIZE);
+	memcpy(file, header, HEADER_SIZE);
 	while (size) {
 		const uint8_t *mark = memmem(records, size, NEW_FRAME, strlen(NEW_FRAME));
 		size_t length = mark ? (size_t)(mark - records) : size;
@@ -108,7 +107,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		length = (uint8_t *)mempcpy(file + length, TRAILER, MAGIC_SIZE) - file;
 	*next++ = "-i";
 	*next = fuzz_file(file, length);
-	fuzz_accepts(run, argv);
+	fuzz_accepts(run_afresh, argv);
 	/* It was not the command line that was refused. */
 	assert(path);
 	return 0;

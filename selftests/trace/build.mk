@@ -7,8 +7,7 @@ build/guest/make-recording: private LDLIBS += -lzstd
 build/guest/make-recording: $(call objects,selftests/trace/make-recording.c userspace/tool/trace/writer.c)
 	$(link)
 
-# Not from an archive, where nothing would refer to a command. The target includes input.c.
+# Not from an archive, where nothing would refer to a command. The target includes main.c and input.c.
 fuzz-left-out := capture% destination gpu-clocks i915-jobs input perf-rings record tasks writer
-build/fuzz/recording: build/lib/libgpubusy.so \
-	$(call fuzz-objects,$(addprefix userspace/tool/,main.c options.c text.c) \
+build/fuzz/recording: $(call fuzz-objects,$(addprefix userspace/tool/,options.c text.c) \
 	$(filter-out $(fuzz-left-out:%=userspace/tool/trace/%.c),$(wildcard userspace/tool/trace/*.c)))

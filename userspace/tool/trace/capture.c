@@ -241,13 +241,13 @@ bool capture_describe(struct session *session, struct capture *capture)
 	if (capture->entry) {
 		capture->entry->restarted = true;
 		free(identity);
-	} else if (session->entries && session->entries->number == MAX_GPUS - 1) {
+	} else if (!session->entries || session->entries->number < MAX_GPUS - 1) {
+		describe_gpu(session, capture, identity);
+	} else {
 		warnx("%s: a recording holds at most %d GPUs", info->label, MAX_GPUS);
 		capture_close(capture);
 		free(identity);
 		return false;
-	} else {
-		describe_gpu(session, capture, identity);
 	}
 	/* A stream begins with its state. */
 	if (session->began && !capture->reader)

@@ -12,7 +12,7 @@
 #define LINGER_MS	120
 
 #define for_each_capture(each, session) \
-	for (struct capture *each = (session)->captures; each; (each) = (each)->next)
+	for (struct capture *(each) = (session)->captures; (each); (each) = (each)->next)
 
 static struct capture *capture_of(struct session *session, struct gpubusy_gpu *gpu)
 {
