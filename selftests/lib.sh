@@ -15,7 +15,7 @@ check() {
 		echo "ok $checks $name"
 	else
 		echo "not ok $checks $name"
-		sed 's/^/# /' "$log"
+		tail -n 80 "$log" | sed 's/^/# /'
 		failures=$((failures + 1))
 	fi
 	rm -f "$log"

@@ -2,18 +2,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/perf_event.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "device.h"
 
-static const char *card(void)
+const char *card(void)
 {
 	return getenv("CARD") ?: "0";
 }
@@ -117,6 +119,18 @@ int start_stream(struct gpubusy_stream config, int flags)
 	error = -errno;
 	close(fd);
 	return error;
+}
+
+int open_busy_event(void)
+{
+	struct perf_event_attr attr = {
+		.type = read_number("/sys/bus/event_source/devices/gpubusy/type"),
+		.size = sizeof(attr),
+		.config = atoi(card()) << 16,
+	};
+	int fd = syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
 }
 
 static void note_sample(struct seen *seen, const struct gpubusy_sample *sample)

@@ -20,6 +20,7 @@ struct seen {
 	void (*on_record)(const struct gpubusy_record *record);
 };
 
+const char *card(void);
 long long now_ns(void);
 void sleep_ms(int ms);
 int become_nobody(void);
@@ -33,6 +34,7 @@ int write_text(const char *path, const char *text);
 int read_layout(struct gpubusy_counter layout[GPUBUSY_MAX_COUNTERS]);
 int open_device(int flags);
 int start_stream(struct gpubusy_stream config, int flags);
+int open_busy_event(void);
 ssize_t read_records(int fd, struct seen *seen);
 int poll_events(int fd, int timeout_ms);
 
