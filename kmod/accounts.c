@@ -50,9 +50,10 @@ static u64 cgroup_of(struct task_struct *task)
 static struct gpubusy_account *find_or_open(struct gpubusy_accounts *accounts, struct pid *pid,
 					    u64 cgroup)
 {
+	u64 key = (unsigned long)pid ^ cgroup;
 	struct gpubusy_account *account;
 
-	hash_for_each_possible(accounts->by_pid, account, hashed, (unsigned long)pid)
+	hash_for_each_possible(accounts->by_pid, account, hashed, key)
 		if (account->pid == pid && account->cgroup == cgroup)
 			return account;
 
@@ -64,7 +65,7 @@ static struct gpubusy_account *find_or_open(struct gpubusy_accounts *accounts, s
 	account->pid = get_pid(pid);
 	account->cgroup = cgroup;
 	account->id = ++accounts->last_id;
-	hash_add(accounts->by_pid, &account->hashed, (unsigned long)pid);
+	hash_add(accounts->by_pid, &account->hashed, key);
 	list_add_tail_rcu(&account->node, &accounts->all);
 	return account;
 }
@@ -79,16 +80,16 @@ struct gpubusy_account *gpubusy_accounts_get(struct gpubusy_accounts *accounts,
 	struct gpubusy_account *account;
 	struct pid *pid;
 
-	if (!task || (task->flags & PF_KTHREAD) || !pid_alive(task))
+	if (!task || data_race((task->flags & PF_KTHREAD) || !pid_alive(task)))
 		return NULL;
-	pid = task_tgid(task);
+	pid = data_race(task_tgid(task));
 	account = pid ? find_or_open(accounts, pid, cgroup_of(task)) : NULL;
 	if (!account)
 		return NULL;
 	account->seen = jiffies;
 	account->uid = __task_cred(task)->uid;
 	/* A rename may tear the copy, but the last byte of a task's name is always NUL. */
-	memcpy(account->comm, task->group_leader->comm, sizeof(account->comm));
+	data_race(memcpy(account->comm, task->group_leader->comm, sizeof(account->comm)));
 	return account;
 }
 

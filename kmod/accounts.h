@@ -64,7 +64,7 @@ struct gpubusy_accounts {
 	u64 last_id;
 	u32 census;
 	bool census_is_fresh;
-	DECLARE_HASHTABLE(by_pid, 7);
+	DECLARE_HASHTABLE(by_pid, 9);
 };
 
 void gpubusy_accounts_init(struct gpubusy_accounts *accounts);

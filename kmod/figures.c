@@ -6,6 +6,7 @@
 #define DEFAULT_WINDOW_MS	1000
 #define DEFAULT_SAMPLE_HZ	1000
 #define HISTORY_ROWS		(GPUBUSY_MAX_WINDOW_MS / GPUBUSY_TICK_MS + 1)
+#define NO_READING_YET		GPUBUSY_UNSUPPORTED
 
 /* Credits the last reading with what it is owed, and @ns more. */
 static void settle(struct gpubusy_gpu *gpu, u64 ns)
@@ -54,12 +55,12 @@ static void take(struct gpubusy_tap *tap, const struct gpubusy_reading *reading,
 	figures->owed_ns = weight_ns - before_ns;
 }
 
-/* Makes the sampled time pending, up to @now, which it sets. False if any was unreadable. */
-bool gpubusy_figures_collect(struct gpubusy_gpu *gpu, u64 *now)
+/* Makes the sampled time pending, up to @now, which it sets. Fails as a source's collect does. */
+int gpubusy_figures_collect(struct gpubusy_gpu *gpu, u64 *now)
 {
 	struct gpubusy_figures *figures = &gpu->figures;
-	bool blind = false;
 	unsigned int i;
+	int err = 0;
 
 	raw_spin_lock_irq(&gpu->power.lock);
 	*now = ktime_get_ns();
@@ -67,7 +68,10 @@ bool gpubusy_figures_collect(struct gpubusy_gpu *gpu, u64 *now)
 		/* Weights must add up to the tick, or a full load would not read 100. */
 		settle(gpu, *now - figures->tap.last_ns);
 		figures->tap.last_ns = *now;
-		blind = figures->blind;
+		if (figures->blind)
+			err = -EIO;
+		else if (figures->last.state == NO_READING_YET)
+			err = -EAGAIN;
 	}
 	figures->blind = false;
 	for (i = 0; i < gpu->nr_totals; i++) {
@@ -75,7 +79,7 @@ bool gpubusy_figures_collect(struct gpubusy_gpu *gpu, u64 *now)
 		gpu->meters[i]->sampled_ns = 0;
 	}
 	raw_spin_unlock_irq(&gpu->power.lock);
-	return !blind;
+	return err;
 }
 
 static u64 *history_row(const struct gpubusy_gpu *gpu, unsigned int age)
@@ -177,8 +181,10 @@ void gpubusy_figures_start(struct gpubusy_gpu *gpu)
 		gpu->meters[i]->pending = 0;
 	figures->nr_rows = 0;
 	close_tick(gpu);
-	/* Until the first sample there is nothing to credit. */
-	figures->last.state = GPUBUSY_SUSPENDED;
+	figures->last.state = NO_READING_YET;
+	figures->owed_ns = 0;
+	/* The first sample stands for all the time that the window has had. */
+	figures->tap.last_ns = gpu->watch.last_ns;
 	if (figures->tap.registers)
 		add_tap(gpu);
 }

@@ -45,7 +45,7 @@ int gpubusy_figures_init(struct gpubusy_gpu *gpu);
 void gpubusy_figures_free(struct gpubusy_gpu *gpu);
 void gpubusy_figures_start(struct gpubusy_gpu *gpu);
 void gpubusy_figures_stop(struct gpubusy_gpu *gpu);
-bool gpubusy_figures_collect(struct gpubusy_gpu *gpu, u64 *now);
+int gpubusy_figures_collect(struct gpubusy_gpu *gpu, u64 *now);
 void gpubusy_figures_publish(struct gpubusy_gpu *gpu, u64 measured_ns);
 void gpubusy_figures_set_sample_hz(struct gpubusy_gpu *gpu, unsigned int hz);
 

@@ -15,6 +15,8 @@
 #define BLIND_NS		NSEC_PER_SEC
 /* A tap that is no further behind than this catches up, and so keeps its rate. */
 #define CATCH_UP_NS		(200 * NSEC_PER_USEC)
+/* A tap may wait this part of its period, so that taps of different rates share interrupts. */
+#define SLACK_DIVISOR		8
 
 /* All samplers together get at most one part in this many of a CPU. */
 #define BUDGET_DIVISOR		2
@@ -150,7 +152,7 @@ static enum hrtimer_restart run(struct hrtimer *timer)
 	list_for_each_entry(tap, &sampler->taps, node) {
 		if (likely(tap->due_ns <= now))
 			serve(sampler, tap, now);
-		next = min(next, tap->due_ns);
+		next = min(next, tap->due_ns + tap->granted_ns / SLACK_DIVISOR);
 	}
 
 	sampler->stats.runs++;
@@ -189,6 +191,7 @@ static void start(struct gpubusy_sampler *sampler)
 void gpubusy_sampler_add(struct gpubusy_gpu *gpu, struct gpubusy_tap *tap)
 {
 	struct gpubusy_sampler *sampler = &gpu->sampler;
+	u64 now = ktime_get_ns();
 	struct gpubusy_tap *other;
 
 	lockdep_assert_held(&gpu->lock);
@@ -196,8 +199,9 @@ void gpubusy_sampler_add(struct gpubusy_gpu *gpu, struct gpubusy_tap *tap)
 	if (list_empty(&sampler->taps))
 		atomic_inc(&nr_running);
 
-	tap->last_ns = ktime_get_ns();
-	tap->due_ns = tap->last_ns + tap->period_ns / 2;
+	tap->last_ns = tap->last_ns ?: now;
+	tap->granted_ns = tap->period_ns;
+	tap->due_ns = now + tap->period_ns / 2;
 	list_for_each_entry(other, &sampler->taps, node)
 		if (other->period_ns == tap->period_ns)
 			tap->due_ns = other->due_ns;

@@ -56,7 +56,7 @@ struct gpubusy_reading {
  * @period_ns: the mean interval that it wants
  * @granted_ns: the one that it gets; longer while the CPU budget binds or the GPU is not active
  * @registers: those to be read for it
- * @last_ns: its last reading; under &gpubusy_power.lock
+ * @last_ns: its last reading, under &gpubusy_power.lock. If it is 0, adding the tap sets it.
  * @due_ns: its next one
  */
 struct gpubusy_tap {

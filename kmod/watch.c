@@ -11,14 +11,18 @@ static const u32 lease_needs[GPUBUSY_NR_LEASES] = {
 	[GPUBUSY_LEASE_CLIENTS] = GPUBUSY_NEED_TOTALS | GPUBUSY_NEED_JOBS,
 };
 
-static u32 current_needs(const struct gpubusy_watch *watch)
+static u32 current_needs(const struct gpubusy_gpu *gpu)
 {
+	const struct gpubusy_watch *watch = &gpu->watch;
 	const struct gpubusy_listener *listener;
 	unsigned int lease;
 	u32 needs = 0;
 
 	list_for_each_entry(listener, &watch->listeners, node)
 		needs |= listener->needs;
+	/* Only a tick finds that a GPU which had left the bus is back. */
+	if (!list_empty(&watch->listeners) && (data_race(gpu->power.blocks) & GPUBUSY_BLOCK_ABSENT))
+		needs |= GPUBUSY_NEED_TICK;
 	for (lease = 0; lease < GPUBUSY_NR_LEASES; lease++)
 		if (watch->leased & BIT(lease))
 			needs |= lease_needs[lease];
@@ -58,6 +62,14 @@ static void stop_sources(struct gpubusy_gpu *gpu, u32 needs)
 		gpubusy_accounts_clear(&gpu->accounts);
 }
 
+static void note_result(int err, bool *known, enum gpubusy_state *state)
+{
+	if (err == -EAGAIN)
+		*known = false;
+	else if (err)
+		*state = GPUBUSY_UNREADABLE;
+}
+
 /* Brings every meter's pending growth up to now. Returns whether it can be believed. */
 static bool collect(struct gpubusy_gpu *gpu, u64 *elapsed_ns)
 {
@@ -66,21 +78,13 @@ static bool collect(struct gpubusy_gpu *gpu, u64 *elapsed_ns)
 	bool known = !gpubusy_power_was_interrupted(gpu);
 	struct gpubusy_source *source;
 	u64 now;
-	int err;
 
-	if (!gpubusy_figures_collect(gpu, &now))
-		state = GPUBUSY_UNREADABLE;
+	note_result(gpubusy_figures_collect(gpu, &now), &known, &state);
 	*elapsed_ns = now - watch->last_ns;
 	watch->last_ns = now;
-	list_for_each_entry(source, &gpu->sources, node) {
-		if (!source->running || !source->ops->collect)
-			continue;
-		err = source->ops->collect(source, *elapsed_ns);
-		if (err == -EAGAIN)
-			known = false;
-		else if (err)
-			state = GPUBUSY_UNREADABLE;
-	}
+	list_for_each_entry(source, &gpu->sources, node)
+		if (source->running && source->ops->collect)
+			note_result(source->ops->collect(source, *elapsed_ns), &known, &state);
 	WRITE_ONCE(watch->state, state);
 	return known && state != GPUBUSY_UNREADABLE;
 }
@@ -95,7 +99,7 @@ static void restart_ticks(struct gpubusy_watch *watch)
 static int meet_needs(struct gpubusy_gpu *gpu)
 {
 	struct gpubusy_watch *watch = &gpu->watch;
-	u32 old = watch->needs, needs = current_needs(watch);
+	u32 old = watch->needs, needs = current_needs(gpu);
 	unsigned int lease;
 	u64 elapsed_ns;
 	int err;

@@ -13,16 +13,18 @@ static_assert(sizeof(struct gpubusy_clients) == 32);
 static void describe(struct gpubusy_gpu *gpu, const struct gpubusy_account *account,
 		     struct gpubusy_client *client)
 {
-	client->id = account->id;
-	client->cgroup = account->cgroup;
-	client->pid = pid_vnr(account->pid);
-	client->uid = from_kuid_munged(current_user_ns(), account->uid);
+	*client = (struct gpubusy_client){
+		.id = account->id,
+		.cgroup = account->cgroup,
+		.pid = pid_vnr(account->pid),
+		.uid = from_kuid_munged(current_user_ns(), account->uid),
+		.jobs = account->published.jobs,
+	};
 	if (account->open_in_census == gpu->accounts.census)
 		client->flags |= GPUBUSY_CLIENT_OPEN;
 	if (gpu->has_jobs)
 		client->flags |= GPUBUSY_CLIENT_TIMED;
 	strscpy(client->comm, account->comm, sizeof(client->comm));
-	client->jobs = account->published.jobs;
 	memcpy(client->busy_ns, account->published.busy_ns, sizeof(client->busy_ns));
 }
 
@@ -51,9 +53,9 @@ static unsigned int list_clients(struct gpubusy_gpu *gpu, struct gpubusy_client 
 long gpubusy_clients_ioctl(struct gpubusy_gpu *gpu, struct gpubusy_clients __user *argument,
 			   bool may_block)
 {
-	struct gpubusy_client *clients = NULL;
+	struct gpubusy_client *clients;
 	struct gpubusy_clients query;
-	unsigned int room = 0;
+	unsigned int room;
 	int err;
 
 	if (copy_from_user(&query, argument, sizeof(query)))
@@ -64,23 +66,20 @@ long gpubusy_clients_ioctl(struct gpubusy_gpu *gpu, struct gpubusy_clients __use
 	if (err)
 		return err;
 
-	/* Not copied out under the lock, or a page fault could hold up the whole GPU's figures. */
+	/* Neither reclaim nor a page fault may happen under the lock, and hold up everyone's figures. */
+	room = min_t(u32, query.count, GPUBUSY_MAX_CLIENTS);
+	clients = kvmalloc_array(room, sizeof(*clients), GFP_KERNEL_ACCOUNT);
+	if (!clients)
+		return -ENOMEM;
 	mutex_lock(&gpu->lock);
 	if (gpu->gone) {
 		err = -ENODEV;
-		goto unlock;
+	} else {
+		gpubusy_accounts_take_census(gpu);
+		query.count = list_clients(gpu, clients, room);
+		query.time_ns = gpu->figures.record->header.time_ns;
+		query.measured_ns = gpu->figures.record->measured_ns;
 	}
-	gpubusy_accounts_take_census(gpu);
-	room = min(query.count, gpu->accounts.nr);
-	clients = kvcalloc(room, sizeof(*clients), GFP_KERNEL_ACCOUNT);
-	if (!clients) {
-		err = -ENOMEM;
-		goto unlock;
-	}
-	query.count = list_clients(gpu, clients, room);
-	query.time_ns = gpu->figures.record->header.time_ns;
-	query.measured_ns = gpu->figures.record->measured_ns;
-unlock:
 	mutex_unlock(&gpu->lock);
 
 	if (!err && (copy_to_user(u64_to_user_ptr(query.clients), clients,
