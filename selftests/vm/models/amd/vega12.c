@@ -16,6 +16,7 @@
 #define GC_INVALIDATE_ACK	0x028c6
 #define VM_CONTEXT0_TABLE	0x028eb
 #define VM_CONTEXT0_START	0x0290b
+#define CP_VMID_RESET		0x030b3
 #define RLC_SAFE_MODE		0x0ec05
 #define MP0_BOOT_STATUS		0x16061
 #define SMU_MESSAGE		0x16282
@@ -34,6 +35,8 @@
 #define SOURCE_SDMA_TRAP	224
 
 #define VRAM_BASE		0xf400000000ull
+
+static bool recovering;	/* from a reset of the graphics ring, until its next job */
 
 static const struct status_register status[] = {
 	/* SDMA_STATUS_REG */
@@ -73,7 +76,7 @@ static void interrupt(int ring, uint32_t queue)
 
 static bool graphics_powered(void)
 {
-	return !smu_allows_gfxoff() || engine_busy(GFX);
+	return !smu_allows_gfxoff() || engine_busy(GFX) || recovering;
 }
 
 static bool in_graphics_block(uint32_t index)
@@ -119,6 +122,13 @@ static void write_register(uint32_t offset, uint32_t value)
 static void run(void)
 {
 	run_rings();
+	if (engine_busy(GFX))
+		recovering = false;
+	if (REG(CP_VMID_RESET)) {
+		REG(CP_VMID_RESET) = 0;
+		job_cancel(GFX);
+		recovering = true;
+	}
 	smu_update();
 }
 
