@@ -29,7 +29,7 @@ reads_near() {
 
 # Reads gpu_busy three times a second and keeps a 1 kHz stream open, until stop_watching.
 start_watching() {
-	gpubusy-read -r "$stream" 1000 600 >/tmp/stream &
+	gpubusy-read -r "$stream" 1000 6000 >/tmp/stream &
 	watchers=($!)
 	while sleep 0.33; do
 		read -r <"$gpu_busy"
@@ -57,11 +57,15 @@ engines() {
 	fi
 }
 
+has_measured() {
+	[ "$(<"$sysfs/measured_ns")" -ge "$1" ]
+}
+
 # The module's totals beside the model's, once the module has published all that has happened.
 snapshot() {
 	local engine
 
-	sleep 0.4
+	within 10 has_measured $(($(<"$sysfs/measured_ns") + 300000000))
 	for engine in $(engines); do
 		echo -n "$engine=$(<"$sysfs/engines/$engine/busy_ns") "
 	done
