@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/pci.h>
+#include <linux/slab.h>
 
 #include <drm/drm_device.h>
 #include <drm/drm_drv.h>
@@ -38,15 +39,15 @@ static long find_bus(void *result)
 	return perf_event_release_kernel(event);
 }
 
-/* "i915" is the PMU of the integrated GPU, which is at 00:02.0 except in a virtual machine. */
-static bool may_own_plain_name(struct pci_dev *pci)
+/*
+ * An integrated GPU's PMU is plain "i915", and a virtual machine can have several such GPUs. But
+ * both drivers allocate the PMU and the DRM device in one structure.
+ */
+static bool belongs_to(const struct pmu *pmu, const struct drm_device *drm)
 {
-	struct pci_dev *integrated = pci_get_domain_bus_and_slot(0, 0, PCI_DEVFN(2, 0));
-	bool taken = integrated && integrated != pci &&
-		     READ_ONCE(integrated->dev.driver) == pci->dev.driver;
+	const void *container = drm->managed.final_kfree;
 
-	pci_dev_put(integrated);
-	return !taken;
+	return container && (unsigned long)pmu - (unsigned long)container < ksize(container);
 }
 
 /* For use in attach. -ENODEV if the driver has none for this GPU. */
@@ -66,13 +67,13 @@ int gpubusy_intel_pmu_find(struct intel_pmu *pmu, const struct gpubusy_gpu *gpu)
 	snprintf(name, sizeof(name), "%s_%s", driver, pci_name(gpu->pci));
 	strreplace(name, ':', '_');
 	found = bus_find_device_by_name(software->bus, NULL, name);
-	if (!found && may_own_plain_name(gpu->pci))
+	if (!found)
 		found = bus_find_device_by_name(software->bus, NULL, driver);
 	if (!found)
 		return -ENODEV;
 	pmu->pmu = dev_get_drvdata(found);
 	put_device(found);
-	return 0;
+	return belongs_to(pmu->pmu, gpu->drm) ? 0 : -ENODEV;
 }
 
 /* An event stops if its CPU goes offline and the driver finds it no other. */
