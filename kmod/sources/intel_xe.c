@@ -26,6 +26,7 @@ enum xe_event {
 
 /* A GT that has left C6 for no longer than this is not disturbed. */
 #define ROUNDING_NS		(2 * NSEC_PER_MSEC)
+#define C6_UNIT_NS		1280
 
 struct xe_engine {
 	struct gpubusy_meter *meter;
@@ -213,6 +214,16 @@ static int read_frequency(struct xe_source *xe, u64 config, struct gpubusy_meter
 	return err ?: mhz >= ALL_ONES_MHZ ? -EIO : 0;
 }
 
+/*
+ * The driver extends a 32-bit register that counts 1280 ns, so the millisecond in which that wraps
+ * is also what a chip that answers all-ones gives. Waking such a chip would make the driver warn.
+ */
+static bool may_be_all_ones(u64 c6_ms)
+{
+	return upper_32_bits(div_u64(c6_ms * NSEC_PER_MSEC, C6_UNIT_NS)) !=
+	       upper_32_bits(div_u64((c6_ms + 1) * NSEC_PER_MSEC, C6_UNIT_NS) + 1);
+}
+
 static int read_residency(struct xe_source *xe, const struct xe_gt *gt, struct xe_residency *now)
 {
 	*now = (struct xe_residency){ .read_ns = ktime_get_ns() };
@@ -241,6 +252,10 @@ static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 	err = read_residency(xe, gt, &now);
 	if (err)
 		return err;
+	if (may_be_all_ones(now.c6_ms)) {
+		gt->known = false;
+		return -EIO;
+	}
 	if (gt->known && now.c6_ms != gt->after.c6_ms &&
 	    awake_between(&gt->after, &now) <= ROUNDING_NS) {
 		credit_sleep(gt, xe->elapsed_ns);
