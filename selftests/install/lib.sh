@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # What the tests of installing share.
 . selftests/lib.sh
+. selftests/jobs.sh
 version=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 packages=(gpubusy gpubusy-dkms libgpubusy1 libgpubusy-papi1 libgpubusy-dev)
 
@@ -32,10 +33,11 @@ installed_for() {
 gpu_busy_is_right() {
 	local load seen
 
-	gpu-load gfx 40000 100000 60 &
+	gpu-load gfx 40000 100000 600 &
 	load=$!
+	await_jobs 1
 	cat /sys/class/drm/card0/gpu_busy
-	sleep 2
+	await_jobs 12
 	# shellcheck disable=SC2016
 	seen=$(gpu-truth sh -c 'sleep 1; echo "busy=$(cat /sys/class/drm/card0/gpu_busy)"')
 	kill $load
