@@ -18,8 +18,9 @@
 /* A tap may wait this part of its period, so that taps of different rates share interrupts. */
 #define SLACK_DIVISOR		8
 
-/* All samplers together get at most one part in this many of a CPU. */
-#define BUDGET_DIVISOR		2
+/* Shares of a CPU: one whole, and what all samplers together may use. */
+#define WHOLE_CPU		65536
+#define BUDGET			(WHOLE_CPU / 2)
 #define RUNS_PER_COSTING	64
 /* Taking the interrupt and programming the next, which the timer cannot see of itself. */
 #define INTERRUPT_COST_NS	NSEC_PER_USEC
@@ -29,7 +30,7 @@
 #define LCG_MULTIPLIER		1664525
 #define LCG_INCREMENT		1013904223
 
-static atomic_t nr_running;
+static atomic_t nr_running, share_in_use;
 
 static __always_inline bool read_register(const struct gpubusy_register *reg, u32 *value, bool plain)
 {
@@ -87,6 +88,30 @@ static void read_for(struct gpubusy_sampler *sampler, const struct gpubusy_tap *
 		read_registers(sampler, wanted, true);
 }
 
+/* Returns what the other samplers use. */
+static int publish_share(struct gpubusy_sampler *sampler, int share)
+{
+	int in_use = atomic_add_return(share - sampler->share, &share_in_use);
+
+	sampler->share = share;
+	return in_use - share;
+}
+
+/* A sampler may have an equal part of the budget, or if that is more, what the others leave. */
+static void keep_to_budget(struct gpubusy_sampler *sampler, u64 now)
+{
+	u64 used_ns = sampler->cost_ns * (sampler->stats.runs - sampler->costed_runs);
+	u64 share = div64_u64(used_ns * WHOLE_CPU, now - sampler->costed_ns + 1);
+	int left = BUDGET - publish_share(sampler, min_t(u64, share, BUDGET));
+	int allowed = max(left, DIV_ROUND_UP(BUDGET, atomic_read(&nr_running)));
+
+	sampler->costed_runs = sampler->stats.runs;
+	sampler->costed_ns = now;
+	sampler->least_gap_ns = div_u64((u64)sampler->cost_ns * WHOLE_CPU, allowed);
+	/* Leave the jitter some room above the gap. */
+	sampler->least_period_ns = sampler->least_gap_ns * 3 / 2;
+}
+
 /* Also notes how late the timer is, so that the other runs need not. */
 static noinline void measure_cost(struct gpubusy_sampler *sampler, u64 start)
 {
@@ -95,9 +120,7 @@ static noinline void measure_cost(struct gpubusy_sampler *sampler, u64 start)
 
 	/* One slow run, with cold caches or on a descheduled virtual CPU, must not set the rate. */
 	sampler->cost_ns = (7 * sampler->cost_ns + min(cost, 2 * sampler->cost_ns)) / 8;
-	sampler->least_gap_ns = sampler->cost_ns * BUDGET_DIVISOR * atomic_read(&nr_running);
-	/* Leave the jitter some room above the gap. */
-	sampler->least_period_ns = sampler->least_gap_ns * 3 / 2;
+	keep_to_budget(sampler, start);
 	/* While the estimate is still climbing, follow it closely. */
 	sampler->until_costed = cost > 2 * sampler->cost_ns ? 1 : RUNS_PER_COSTING;
 
@@ -216,6 +239,8 @@ void gpubusy_sampler_remove(struct gpubusy_gpu *gpu, struct gpubusy_tap *tap)
 	lockdep_assert_held(&gpu->lock);
 	hrtimer_cancel(&sampler->timer);
 	list_del(&tap->node);
+	/* Until it is next measured, it would keep from others what this tap used. */
+	publish_share(sampler, 0);
 	if (list_empty(&sampler->taps))
 		atomic_dec(&nr_running);
 	else

@@ -75,6 +75,9 @@ struct gpubusy_tap {
  * @seed: of the jitter
  * @until_costed: runs of the timer before its cost is next measured
  * @cost_ns: the CPU time that one run takes
+ * @share: of a CPU, that it used between the last two measurements
+ * @costed_runs: the number of runs at the last one
+ * @costed_ns: the time of the last one
  * @least_gap_ns: between two runs, to keep to the CPU budget
  * @least_period_ns: that any tap gets, for the same reason
  * @blind_until_ns: after an all-ones read, nothing is read before this
@@ -92,6 +95,8 @@ struct gpubusy_sampler {
 	struct gpubusy_reading reading;
 	u32 seed;
 	u32 until_costed, cost_ns, least_gap_ns, least_period_ns;
+	int share;
+	u64 costed_runs, costed_ns;
 	u64 blind_until_ns;
 	u8 sample_flags;
 	struct {

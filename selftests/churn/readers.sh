@@ -17,13 +17,13 @@ become() {
 	local gpu=${1: -1}
 
 	case $1 in
-	cat) exec setsid sh -c 'while :; do cat /sys/class/drm/card*/gpu_busy; sleep 0.3; done' ;;
+	cat) exec setsid sh -c 'while :; do cat /sys/class/drm/card*/gpu_busy; sleep 0.7; done' ;;
 	blocked?) CARD=$(card_of "$gpu") exec setsid use-gpu until-gone ;;
 	perf?) exec setsid perf stat -a -I 1000 -x, -e "gpubusy/busy,gpu=$(card_of "$gpu")/" ;;
 	top) exec setsid gpubusy top -s 100 ;;
 	serve) exec setsid gpubusy serve ;;
 	record) exec setsid gpubusy record -f -s 100 -o /tmp/churn.data ;;
-	load?) exec setsid gpu-load -q 2 "${engines[gpu]}" 100000 0 100000 \
+	load?) exec setsid gpu-load -q 2 "${engines[gpu]}" 200000 0 100000 \
 		/dev/dri/"$(basename "/sys/bus/pci/devices/${addresses[gpu]}"/drm/renderD*)" ;;
 	esac
 }
@@ -81,6 +81,8 @@ top_shows() {
 is_measured() {
 	local mark
 
+	# A register read is slow here.
+	echo 100 >"/sys/class/gpubusy/gpubusy$(card_of "$1")/sample_hz" || return
 	mark=$(($(stat -c %s /tmp/top.log) + 1))
 	reads_busy "$1" && within 30 served "$1" active && within 30 top_shows "$1" $mark
 }
