@@ -6,7 +6,8 @@ tidy-flags += $(kselftest-flags)
 
 build/obj/selftests/kernel/%.o: ALL_CFLAGS += $(kselftest-flags) -fno-strict-aliasing
 # The harness's fixtures have no prototypes.
-build/obj/selftests/kernel/privilege_test.o: ALL_CFLAGS += -Wno-missing-prototypes
+$(call objects,$(addprefix selftests/kernel/,privilege_test.c crowd_test.c)): \
+	ALL_CFLAGS += -Wno-missing-prototypes
 $(kselftests): LDLIBS += -lkmod
 $(kselftests): build/%: $(call objects,selftests/kernel/device.c selftests/kernel/module.c)
 	$(link)
