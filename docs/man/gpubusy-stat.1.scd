@@ -46,8 +46,8 @@ gives the measured clock too.
 
 The former settings come back when the run ends. If *gpubusy* is killed, even by
 SIGKILL to its whole cgroup, a second process restores them. It is named
-clock-keeper, and waits in the root cgroup. To kill both, as *pkill -9 -f* or the
-end of their container does, leaves the clock locked.
+clock-keeper, and waits in the root cgroup. To kill both, as the end of their
+container does, leaves the clock locked.
 
 It refuses while another run holds the lock, and while amdgpu's performance
 level is "manual" or "perf\_determinism", since what was chosen cannot be read

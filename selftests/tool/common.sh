@@ -52,6 +52,8 @@ survives_kill() {
 	within 30 test -e /tmp/locked || return
 	[ "$(settings)" != "$before" ] || return
 	fails_with 'another program has locked it' gpubusy stat -d "$1" --lock-freq "$2" true || return
+	# What kills by the command line must miss it.
+	pgrep -xf 'clock-keeper *' || return
 	echo 1 >/sys/fs/cgroup/locker/cgroup.kill
 	within 30 settings_are "$before"
 }

@@ -15,12 +15,14 @@ struct memory {
 	double vram, system;
 };
 
-/* A macro, so that the prefix is a constant and most texts fail at its first letter. */
-#define after(text, prefix) ({ \
-	const char *whole = (text); \
-	*whole != (prefix)[0] || strncmp(whole, prefix, sizeof(prefix) - 1) ? \
-		NULL : whole + sizeof(prefix) - 1; \
-})
+/* What follows @prefix, or NULL. Most texts fail at the first letter, sooner than a call to libc. */
+static const char *after(const char *text, const char *prefix)
+{
+	while (*prefix)
+		if (*text++ != *prefix++)
+			return NULL;
+	return text;
+}
 
 struct class_use *use_of(struct classes *classes, const char *name)
 {
@@ -68,6 +70,8 @@ static void add_bytes(double *sum, const char *text)
 /* Left out are stolen memory, on-chip stores, and amdgpu's "cpu", which the GPU cannot reach. */
 static void parse_memory(struct memory *memory, const char *region, const char *text)
 {
+	if (!region)
+		return;
 	if (after(region, "vram") || after(region, "local"))
 		add_bytes(&memory->vram, text);
 	else if (after(region, "gtt") || after(region, "system") || after(region, "memory"))
@@ -128,20 +132,18 @@ void parse_fdinfo(struct fdinfo *info, char *text)
 
 		if (!value)
 			continue;
-		if (!drm_key && !strcmp(key, "ino"))
-			parse_number(value, &info->inode);
-		else if (!drm_key && !strcmp(key, "amd-memory-visible-vram"))
-			add_bytes(&info->visible_vram_bytes, value);
-		else if (!drm_key)
+		if (!drm_key) {
+			if (!strcmp(key, "ino"))
+				parse_number(value, &info->inode);
+			else if (!strcmp(key, "amd-memory-visible-vram"))
+				add_bytes(&info->visible_vram_bytes, value);
 			continue;
-		else if (after(drm_key, "resident-"))
-			parse_memory(&resident, after(drm_key, "resident-"), value);
-		else if (after(drm_key, "memory-"))
-			parse_memory(&older, after(drm_key, "memory-"), value);
-		else if (!strcmp(drm_key, "client-id"))
+		}
+		if (after(drm_key, "client-id"))
 			info->has_client_id = parse_number(value, &info->client_id);
-		else
-			parse_time(&info->classes, drm_key, value);
+		parse_memory(&resident, after(drm_key, "resident-"), value);
+		parse_memory(&older, after(drm_key, "memory-"), value);
+		parse_time(&info->classes, drm_key, value);
 	}
 	drop_untimed(&info->classes);
 	/* Where amdgpu has both, its older keys repeat the resident ones. */

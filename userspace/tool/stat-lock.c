@@ -94,9 +94,21 @@ static void try_to_write(const char *path, const char *text)
 	close(fd);
 }
 
+/* The command line's words lie one after another, and those of @command last. */
+static void take_own_name(char **command)
+{
+	char *name = "clock-keeper";
+
+	while (command[1])
+		command++;
+	strncpy(program_invocation_name, name, strchr(*command, '\0') - program_invocation_name);
+	program_invocation_short_name = name;
+	prctl(PR_SET_NAME, name);
+}
+
 /*
- * Stays clear of what may be aimed at the first process: its terminal and group, its name, the
- * cgroup that a job runner kills whole, and the OOM killer. It outlives that process by a moment.
+ * Stays clear of what may be aimed at the first process: its terminal and group, the cgroup that a
+ * job runner kills whole, and the OOM killer. It outlives that process only by a moment.
  */
 static void step_aside(void)
 {
@@ -105,7 +117,6 @@ static void step_aside(void)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	setsid();
-	prctl(PR_SET_NAME, "clock-keeper");
 	try_to_write("/sys/fs/cgroup/cgroup.procs", "0");
 	try_to_write("/proc/self/oom_score_adj", "-1000");
 }
@@ -123,7 +134,7 @@ static void run_keeper(int line)
 	_exit(0);
 }
 
-static void start_keeper(void)
+static void start_keeper(char **command)
 {
 	int ends[2];
 	char byte;
@@ -135,6 +146,7 @@ static void start_keeper(void)
 		err(1, "fork");
 	if (!keeper) {
 		close(ends[0]);
+		take_own_name(command);
 		run_keeper(ends[1]);
 	}
 	close(ends[1]);
@@ -143,13 +155,13 @@ static void start_keeper(void)
 		errx(1, "cannot start the process that restores the clock");
 }
 
-void lock_clocks(struct summary *summaries, unsigned int mhz)
+void lock_clocks(const struct run *run, unsigned int mhz)
 {
-	for (struct summary *summary = summaries; summary; summary = summary->next)
+	for (struct summary *summary = run->summaries; summary; summary = summary->next)
 		save_clock(summary, mhz);
 	if (!lock_count)
 		exit(1);
-	start_keeper();
+	start_keeper(run->command);
 	atexit(restore_clocks);
 	for (size_t i = 0; i < lock_count; i++) {
 		struct summary *summary = locks[i].summary;

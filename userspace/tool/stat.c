@@ -265,7 +265,7 @@ static int run_stat(int argc, char **argv)
 	warn_of_missing(context, false);
 	run.summaries = new_summaries(context);
 	if (mhz)
-		lock_clocks(run.summaries, mhz);
+		lock_clocks(&run, mhz);
 	follow_command(context, &run);
 	restore_clocks();
 

@@ -42,7 +42,7 @@ struct run {
 };
 
 /* stat-lock.c: exits on failure, with nothing left locked. */
-void lock_clocks(struct summary *summaries, unsigned int mhz);
+void lock_clocks(const struct run *run, unsigned int mhz);
 void restore_clocks(void);
 
 /* stat-summary.c */
