@@ -87,7 +87,7 @@ With no command, on a terminal, *top* runs.
 *fdinfo*
 	The sum of the processes that you can see, without the module. If some
 	are out of sight and none of yours has the GPU open, the load is unknown.
-	Some drivers count a job only when it ends, so long jobs read unevenly.
+	Most drivers count a long job unevenly, so trust longer intervals more.
 
 *sysfs*
 	amdgpu's gpu_busy_percent, without the module or root. It is one glance

@@ -67,6 +67,8 @@ static void add_card(struct gpubusy *context, int card)
 	if (!gpu || gpu->found.card_inode > found.card_inode)
 		return;
 	found.module_inode = inode_of(MODULE_CLASS "/gpubusy%d/totals", card);
+	if (found.module_inode == gpu->dead_module_inode)
+		found.module_inode = 0;
 	found.parts = links_to(DRM_CLASS "/card%d/engine", card) + links_to("%s/hwmon", path);
 	gpu->found = found;
 }

@@ -10,12 +10,12 @@
 #include "descriptors.h"
 #include "internal.h"
 
-#define MAX_LATE_NS (10 * NS_PER_S)
+#define MAX_LATE_NS (2 * NS_PER_S)
 
 struct driver {
 	int percent_fd;
 	bool sees_all;
-	/* Time that was taken for idle, to which a job that is counted only at its end may belong. */
+	/* Time that was taken for idle, to which time that is counted late may belong. */
 	uint64_t idle_ns[GPUBUSY_MAX_ENGINES];
 };
 
@@ -75,16 +75,18 @@ static double read_firmware_load(struct gpubusy_gpu *gpu, struct driver *driver)
 	return percent <= 100 ? percent / 100 : NAN;
 }
 
-/* The clients' time on an engine in this step, as far as it fits the time that has passed. */
+/*
+ * The clients' time on an engine in this step, as far as it fits the time that has passed. It comes
+ * unevenly: some drivers count a job only at its end, and amdgpu counts one while it waits its turn
+ * and then takes that back.
+ */
 static uint64_t fit_clients_time(struct gpubusy_gpu *gpu, struct driver *driver, unsigned int engine,
 				 uint64_t elapsed)
 {
 	uint64_t room = elapsed + driver->idle_ns[engine];
 	uint64_t busy = MIN(gpu->accounts.step_ns[engine], room);
 
-	/* These count jobs while they run, so what does not fit has overlapped. */
-	if (!has_driver(gpu, "amdgpu") && !has_driver(gpu, "i915"))
-		driver->idle_ns[engine] = MIN(room - busy, MAX_LATE_NS);
+	driver->idle_ns[engine] = MIN(room - busy, MAX_LATE_NS);
 	return busy;
 }
 

@@ -93,6 +93,7 @@ struct gpubusy_gpu {
 	struct gpubusy_gpu *next;
 	bool selected;
 	struct sighting attached, found;
+	ino_t dead_module_inode;		/* its files stay a while after it has let go */
 
 	struct gpubusy_info info;
 	char label[64], address[64], driver[32], source[32], name[160];

@@ -72,15 +72,16 @@ static int read_load(struct gpubusy_gpu *gpu)
 }
 
 /* Another source may be there already, as when the module is unloaded. */
-static void replace_source(struct gpubusy_gpu *gpu)
+static void replace_source(struct gpubusy_gpu *gpu, bool at_once)
 {
+	if (gpu->info.has_module)
+		gpu->dead_module_inode = gpu->attached.module_inode;
 	detach_gpu(gpu);
-	gpubusy_rescan(gpu->context);
-	begin_accounts_step(gpu);
-	if (gpu->backend && read_load(gpu)) {
-		detach_gpu(gpu);
+	if (at_once)
+		gpubusy_rescan(gpu->context);
+	else
 		gpu->context->rescan_ns = 0;
-	}
+	begin_accounts_step(gpu);
 }
 
 static void step_gpu(struct gpubusy_gpu *gpu, unsigned int what)
@@ -88,8 +89,8 @@ static void step_gpu(struct gpubusy_gpu *gpu, unsigned int what)
 	bool followed = false;
 
 	begin_accounts_step(gpu);
-	if (gpu->backend && read_load(gpu))
-		replace_source(gpu);
+	for (int failures = 0; gpu->backend && read_load(gpu); failures++)
+		replace_source(gpu, !failures);
 	if (gpu->backend && what & READ_CLIENTS) {
 		followed = true;
 		if (gpu->backend->read_clients) {
