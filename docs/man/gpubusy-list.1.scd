@@ -12,8 +12,8 @@ gpubusy-list - list the GPUs, and what measures each
 
 # DESCRIPTION
 
-Prints a line for each GPU. It measures nothing, and answers at once. If a GPU's
-load cannot be had in full, standard error says why.
+Prints a line for each GPU. The module takes up to 0.3 s to tell their states. If
+a GPU's load cannot be had in full, standard error says why.
 
 # OPTIONS
 

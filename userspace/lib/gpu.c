@@ -127,6 +127,16 @@ static void choose_backend(struct gpubusy_gpu *gpu)
 	set_source(gpu, "none");
 }
 
+/* As far as it is known without the module, which must measure to tell. */
+static enum gpubusy_state power_state(struct gpubusy_gpu *gpu)
+{
+	if (!gpu->info.present)
+		return GPUBUSY_UNREADABLE;
+	if (!gpu->info.engine_count)
+		return GPUBUSY_UNSUPPORTED;
+	return gpu_asleep(gpu) ? GPUBUSY_SUSPENDED : GPUBUSY_ACTIVE;
+}
+
 void attach_gpu(struct gpubusy_gpu *gpu)
 {
 	gpu->attached = gpu->found;
@@ -140,7 +150,7 @@ void attach_gpu(struct gpubusy_gpu *gpu)
 	open_power(gpu);
 	choose_backend(gpu);
 	align_totals(gpu, 0);
-	gpu->reading.state = gpubusy_gpu_state(gpu);
+	gpu->reading.state = power_state(gpu);
 }
 
 void detach_gpu(struct gpubusy_gpu *gpu)
@@ -216,12 +226,8 @@ enum gpubusy_state gpubusy_gpu_state(struct gpubusy_gpu *gpu)
 {
 	char text[32];
 
-	if (!gpu->info.present)
-		return GPUBUSY_UNREADABLE;
-	if (!gpu->info.engine_count)
-		return GPUBUSY_UNSUPPORTED;
-	if (!gpu->info.has_module)
-		return gpu_asleep(gpu) ? GPUBUSY_SUSPENDED : GPUBUSY_ACTIVE;
+	if (!gpu->info.present || !gpu->info.has_module)
+		return power_state(gpu);
 	read_text(text, sizeof(text), MODULE_CLASS "/gpubusy%d/state", gpu->info.card);
 	for (enum gpubusy_state state = 0; state <= GPUBUSY_UNSUPPORTED; state++)
 		if (!strcmp(text, gpubusy_state_name(state)))

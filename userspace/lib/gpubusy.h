@@ -113,7 +113,7 @@ const struct gpubusy_info *gpubusy_gpu_info(struct gpubusy_gpu *gpu);
 /* Such as "AMD Radeon HD 7790/8770", from pci.ids where that is installed. Never NULL. */
 const char *gpubusy_gpu_name(struct gpubusy_gpu *gpu);
 
-/* The state now. Starts no measurement. */
+/* The state now. The module must measure to tell, so if it was not, this waits about 200 ms. */
 enum gpubusy_state gpubusy_gpu_state(struct gpubusy_gpu *gpu);
 
 /* "active", "suspended", "unreadable" or "unsupported" */

@@ -40,6 +40,17 @@ static void print_row(struct gpubusy_gpu *gpu)
 	       gpubusy_state_name(gpubusy_gpu_state(gpu)), info->source, SAFE(gpubusy_gpu_name(gpu)));
 }
 
+/* The module must measure a GPU to tell its state. This way one wait serves for all. */
+static void start_watches(struct gpubusy *context)
+{
+	gpubusy_for_each_gpu(gpu, context) {
+		if (gpubusy_gpu_info(gpu)->has_module) {
+			gpubusy_start(context, 0);
+			return;
+		}
+	}
+}
+
 static int run_list(int argc, char **argv)
 {
 	struct gpubusy *context;
@@ -53,6 +64,7 @@ static int run_list(int argc, char **argv)
 	}
 	refuse_operands(argc, argv);
 	context = open_gpus();
+	start_watches(context);
 	if (!json)
 		printf(ROW, "INDEX", "CARD", "RENDER", "ADDRESS", "DRIVER", "STATE", "SOURCE", "NAME");
 	gpubusy_for_each_gpu(gpu, context)
