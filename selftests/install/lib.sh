@@ -30,18 +30,25 @@ installed_for() {
 }
 
 # The load is steady, so the chip's mean over some seconds is also that of the last window.
+window_is_right() {
+	local seen
+
+	# shellcheck disable=SC2016
+	seen=$(gpu-truth sh -c 'sleep 1; echo "busy=$(cat /sys/class/drm/card0/gpu_busy)"')
+	echo "$seen"
+	set -- "$(percent "$(field busy0_us "$seen")" "$(field wall_us "$seen")")"
+	near "$1" 40 20 && near "$(field busy "$seen")" "$1" 5
+}
+
+# A host that stalls the model makes some windows unsteady.
 gpu_busy_is_right() {
-	local load seen
+	local load status
 
 	gpu-load gfx 40000 100000 600 &
 	load=$!
 	await_jobs 1
-	cat /sys/class/drm/card0/gpu_busy
-	await_jobs 12
-	# shellcheck disable=SC2016
-	seen=$(gpu-truth sh -c 'sleep 1; echo "busy=$(cat /sys/class/drm/card0/gpu_busy)"')
+	within 60 window_is_right
+	status=$?
 	kill $load
-	echo "$seen"
-	set -- "$(percent "$(field busy0_us "$seen")" "$(field wall_us "$seen")")"
-	near "$1" 40 20 && near "$(field busy "$seen")" "$1" 8
+	return $status
 }

@@ -73,7 +73,8 @@ static long long run_load(const char *command)
 }
 
 #define AMD_LOAD(jobs)	"gpu-truth gpu-load -n " #jobs " gfx 40000 100000 60"
-#define INTEL_LOAD	"GPU=0000:00:03.0 gpu-truth gpu-load rcs 400000 1000000 2 /dev/dri/renderD129"
+#define LONG_LOAD	"gpu-truth gpu-load -n 2 gfx 1000000 2000000 60"
+#define INTEL_LOAD	"GPU=0000:00:03.0 gpu-truth gpu-load rcs 1000000 2000000 3 /dev/dri/renderD129"
 
 TEST(devices_have_the_handles_that_the_component_looks_for)
 {
@@ -126,8 +127,8 @@ FIXTURE_VARIANT(known_load)
 	const char *load, *foreign_metric;
 };
 
-FIXTURE_VARIANT_ADD(known_load, samples) { 0, 0, AMD_LOAD(20), "Engine.rcs0.Time" };
-FIXTURE_VARIANT_ADD(known_load, unprivileged) { 0, NOBODY, AMD_LOAD(20), "Engine.rcs0.Time" };
+FIXTURE_VARIANT_ADD(known_load, samples) { 0, 0, LONG_LOAD, "Engine.rcs0.Time" };
+FIXTURE_VARIANT_ADD(known_load, unprivileged) { 0, NOBODY, LONG_LOAD, "Engine.rcs0.Time" };
 FIXTURE_VARIANT_ADD(known_load, intel) { 1, 0, INTEL_LOAD, "Engine.gfx.Time" };
 
 TEST_F(known_load, is_summed_up)
