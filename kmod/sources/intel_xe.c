@@ -34,8 +34,9 @@ struct xe_engine {
 	u64 active, total, read_ns;
 };
 
+/* The value is from some time in the took_ns after read_ns. */
 struct xe_residency {
-	u64 c6_ms, read_ns;
+	u64 c6_ms, read_ns, took_ns;
 };
 
 /**
@@ -226,14 +227,25 @@ static bool may_be_all_ones(u64 c6_ms)
 
 static int read_residency(struct xe_source *xe, const struct xe_gt *gt, struct xe_residency *now)
 {
+	int err;
+
 	*now = (struct xe_residency){ .read_ns = ktime_get_ns() };
-	return gt->rc6 ? read_counter(xe, gt->config | XE_C6_RESIDENCY, &now->c6_ms) : 0;
+	err = gt->rc6 ? read_counter(xe, gt->config | XE_C6_RESIDENCY, &now->c6_ms) : 0;
+	now->took_ns = ktime_get_ns() - now->read_ns;
+	return err;
 }
 
 /* A suspend may reset the residency, which the driver takes for a wrap; that counts as awake. */
 static u64 awake_between(const struct xe_residency *then, const struct xe_residency *now)
 {
 	return abs((s64)(now->read_ns - then->read_ns - (now->c6_ms - then->c6_ms) * NSEC_PER_MSEC));
+}
+
+/* A reading that was held up must not pass for work, or each would call for the next. */
+static bool slept_between(const struct xe_residency *then, const struct xe_residency *now)
+{
+	return now->c6_ms != then->c6_ms &&
+	       awake_between(then, now) <= ROUNDING_NS + max(then->took_ns, now->took_ns);
 }
 
 static void credit_sleep(struct xe_gt *gt, u64 ns)
@@ -256,8 +268,7 @@ static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 		gt->known = false;
 		return -EIO;
 	}
-	if (gt->known && now.c6_ms != gt->after.c6_ms &&
-	    awake_between(&gt->after, &now) <= ROUNDING_NS) {
+	if (gt->known && slept_between(&gt->after, &now)) {
 		credit_sleep(gt, xe->elapsed_ns);
 		return 0;
 	}
