@@ -9,9 +9,6 @@ function is_expected(line, name) {
 	return 0
 }
 
-# On a busy host the guest runs on for a moment, into code that it was never meant to reach.
-/reboot: Power down/ { exit }
-
 { sub(/\r/, ""); lines[NR] = $0 }
 /vm: expected warning in / { expected[$NF] }
 
