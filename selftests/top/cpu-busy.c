@@ -4,7 +4,6 @@
  * median of several seconds, since the kernel has bursts of work of its own.
  */
 #include <err.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,19 +20,16 @@ static long long number_after(const char *text, const char *label)
 	return strtoll(found + strcspn(found, "0123456789"), NULL, 10);
 }
 
+/* The list has no NUL, so this reads all of it. */
 static long long busy_ns(void)
 {
-	static char text[16384];
-	int fd = open("/proc/timer_list", O_RDONLY);
-	size_t size = 0;
-	ssize_t length;
+	static char *text;
+	static size_t room;
+	FILE *list = fopen("/proc/timer_list", "re");
 
-	while ((length = read(fd, text + size, sizeof(text) - 1 - size)) > 0)
-		size += length;
-	if (length < 0)
+	if (!list || getdelim(&text, &room, '\0', list) < 0)
 		err(1, "/proc/timer_list");
-	close(fd);
-	text[size] = '\0';
+	fclose(list);
 	return number_after(text, "now at") - number_after(text, ".idle_sleeptime") -
 	       number_after(text, ".iowait_sleeptime");
 }

@@ -211,6 +211,7 @@ static int run_radeontop(int argc, char **argv)
 	session.context = open_context();
 	if (!select_first(session.context, VENDOR_AMD, is_requested, &request)) {
 		fputs("Can't find Radeon cards\n", stderr);
+		gpubusy_close(session.context);
 		return 1;
 	}
 	return request.dump ? dump(&session, &request) : run_live(&session, &top);
