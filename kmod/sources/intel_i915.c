@@ -119,6 +119,11 @@ static int i915_attach(struct gpubusy_source *source)
 
 	if (!gpubusy_driver_is(source->gpu, "i915"))
 		return -ENODEV;
+	/* Its events take spinlocks with interrupts off, where this kernel's could sleep. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT)) {
+		pr_notice("card%u: i915's counters are not safe on PREEMPT_RT\n", source->gpu->card);
+		return -ENODEV;
+	}
 	source->serves = GPUBUSY_NEED_TOTALS;
 	return gpubusy_intel_pmu_find(&i915->pmu, source->gpu) ?:
 	       gpubusy_intel_pmu_call(add_counters, i915);
