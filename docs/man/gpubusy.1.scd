@@ -82,7 +82,8 @@ With no command, on a terminal, *top* runs.
 	NVIDIA's library.
 
 *pmu*
-	i915's perf counters, without the module. Needs CAP_PERFMON.
+	i915's perf counters, without the module. Needs CAP_PERFMON. Not used on
+	a PREEMPT_RT kernel.
 
 *fdinfo*
 	The sum of the processes that you can see, without the module. If some

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -79,6 +80,14 @@ int add_i915_engines(struct gpubusy_gpu *gpu, uint64_t configs[GPUBUSY_MAX_ENGIN
 	return count;
 }
 
+/* There i915's events take sleeping locks with interrupts off. */
+static bool is_realtime_kernel(void)
+{
+	struct utsname system;
+
+	return !uname(&system) && strstr(system.version, "PREEMPT_RT");
+}
+
 static bool find_pmu(const struct gpubusy_gpu *gpu, struct pmu *pmu)
 {
 	double type, cpu;
@@ -92,7 +101,7 @@ static bool find_pmu(const struct gpubusy_gpu *gpu, struct pmu *pmu)
 		strcpy(name, "i915");
 	type = read_number(EVENT_SOURCES "/%s/type", name);
 	cpu = read_number(EVENT_SOURCES "/%s/cpumask", name);
-	if (isnan(type))
+	if (isnan(type) || is_realtime_kernel())
 		return false;
 	pmu->type = type;
 	pmu->cpu = isnan(cpu) ? 0 : cpu;
