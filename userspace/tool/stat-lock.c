@@ -58,12 +58,12 @@ static void save_clock(struct summary *summary, unsigned int mhz)
 	}
 	if (!clock)
 		errx(1, "%s: cannot lock the clock: %s", label_of(summary), why_not(errno));
+	locks = must(reallocarray(locks, lock_count + 1, sizeof(*locks)));
+	locks[lock_count++] = (struct lock){ summary, clock };
 	gpubusy_clock_range(clock, &slowest, &fastest);
 	if (mhz < slowest || mhz > fastest)
 		errx(1, "%s: the clock runs from %u to %u MHz, not at %u", label_of(summary), slowest,
 		     fastest, mhz);
-	locks = must(reallocarray(locks, lock_count + 1, sizeof(*locks)));
-	locks[lock_count++] = (struct lock){ summary, clock };
 }
 
 /* Drivers refuse while the GPU is in reset. */

@@ -28,10 +28,11 @@ int scratch_file(void)
 		directory = "/var/tmp";
 	path = new_text("%s/gpubusy-XXXXXX", directory);
 	fd = mkostemp(path, O_CLOEXEC);
+	if (fd >= 0)
+		unlink(path);
+	free(path);
 	if (fd < 0)
 		err(1, "cannot make a temporary file in %s (set TMPDIR)", SAFE(directory));
-	unlink(path);
-	free(path);
 	return fd;
 }
 
