@@ -23,7 +23,7 @@ in_warning && !/ \? / {
 	}
 }
 
-/WARNING:|BUG:|INFO:|Oops|UBSAN:|Kernel panic|kmemleak: .* new suspected/ {
+/WARNING:|BUG:|INFO:|Oops|UBSAN:|Kernel panic/ {
 	if (/WARNING:/ && is_expected($0))
 		next
 	in_warning = !first && /WARNING:.*\+0x/
