@@ -301,6 +301,16 @@ first_only() {
 	fi
 }
 
+# Newer radeons free their device without shutting it down, and the next probe of any GPU trips on it.
+spare_radeon_without_remove() {
+	local i
+
+	grep -qw radeon_pci_remove /proc/kallsyms && return
+	for i in "${!chips[@]}"; do
+		[[ ${chips[i]} != radeon* ]] || unset 'chips[i]'
+	done
+}
+
 inject() {
 	rm -f /tmp/woken /tmp/witness*.come
 	case $1 in
@@ -312,6 +322,7 @@ inject() {
 	reset) on_each 'is reset in a job' witnessed reset_in_a_job ;;
 	mem | freeze | disk) system_sleep "$1" ;;
 	removal)
+		spare_radeon_without_remove
 		on_each 'leaves the bus' surprise_removal
 		echo 1 >/sys/bus/pci/rescan
 		;;
