@@ -328,6 +328,8 @@ inject() {
 		;;
 	switch) on_each "the first chip is switched off and on" witnessed first_only switch_off_and_on ;;
 	pci-error)
+		# With lockdep, amdgpu finds at shutdown that another task has the lock of its reset.
+		expect_warning amdgpu_pci_shutdown
 		on_each "the first chip's link fails" witnessed first_only fatal_pci_error
 		unset 'chips[0]'
 		;;
