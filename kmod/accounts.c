@@ -80,8 +80,10 @@ struct gpubusy_account *gpubusy_accounts_get(struct gpubusy_accounts *accounts,
 	struct gpubusy_account *account;
 	struct pid *pid;
 
+	/* A task that is exiting meanwhile may get an account or not. */
 	if (!task || data_race((task->flags & PF_KTHREAD) || !pid_alive(task)))
 		return NULL;
+	/* Its pid outlives the RCU section, even if it has just been taken from it. */
 	pid = data_race(task_tgid(task));
 	account = pid ? find_or_open(accounts, pid, cgroup_of(task)) : NULL;
 	if (!account)

@@ -22,7 +22,7 @@ struct gpubusy_power_hold {
 static inline bool gpubusy_off_the_bus(struct pci_dev *pci)
 {
 	if (unlikely(READ_ONCE(pci->error_state) != pci_channel_io_normal) ||
-	    unlikely(data_race(!!pci->block_cfg_access)))
+	    unlikely(data_race(!!pci->block_cfg_access)))	/* a bit field */
 		return true;
 	return unlikely(READ_ONCE(pci->current_state) != PCI_D0) &&
 	       READ_ONCE(pci->current_state) != PCI_UNKNOWN;

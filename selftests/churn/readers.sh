@@ -4,6 +4,7 @@
 # GPUs are numbered as in the VM's list of chips, since their cards change.
 
 addresses=(0000:00:02.0 0000:00:03.0) engines=(gfx rcs)
+# shellcheck disable=SC2034
 readers=(cat blocked0 blocked1 perf0 perf1 top serve record)
 declare -A pids
 
