@@ -217,12 +217,26 @@ static struct pmu pmu = {
 
 static int add_event_file(struct perf_pmu_events_attr *file, const char *name, const char *text)
 {
+	int err;
+
+	if (file->event_str || !pmu.dev)
+		return 0;
 	sysfs_attr_init(&file->attr.attr);
 	file->attr.attr.name = name;
 	file->attr.attr.mode = 0444;
 	file->attr.show = perf_event_sysfs_show;
 	file->event_str = text;
-	return pmu.dev ? sysfs_add_file_to_group(&pmu.dev->kobj, &file->attr.attr, "events") : 0;
+	err = sysfs_add_file_to_group(&pmu.dev->kobj, &file->attr.attr, "events");
+	if (err)
+		file->event_str = NULL;
+	return err;
+}
+
+/* Adds those that it lacks, since an earlier try may have run out of memory. */
+static int add_files(struct alias *alias)
+{
+	return add_event_file(&alias->event, alias->name, alias->text) ?:
+	       add_event_file(&alias->unit, alias->unit_name, "ns");
 }
 
 /* Calls are serialised by hook.c. */
@@ -244,21 +258,20 @@ static int add_alias(const char *prefix, const char *name, enum gpubusy_kind kin
 		return err;
 	}
 	snprintf(alias->text, sizeof(alias->text), "event=%#x", event);
-	return add_event_file(&alias->event, alias->name, alias->text) ?:
-	       add_event_file(&alias->unit, alias->unit_name, "ns");
+	return add_files(alias);
 }
 
 static int name_meter(const struct gpubusy_meter *meter)
 {
 	enum gpubusy_kind kind = meter->info.kind;
-	const struct alias *alias;
+	struct alias *alias;
 	unsigned long event;
 
 	if (kind != GPUBUSY_ENGINE && kind != GPUBUSY_UNIT)
 		return 0;
 	xa_for_each(&aliases, event, alias)
 		if (is_alias_of(alias, meter))
-			return 0;
+			return add_files(alias);
 	return add_alias(kind == GPUBUSY_ENGINE ? "engine_" : "unit_", meter->info.name, kind);
 }
 
