@@ -46,8 +46,8 @@ struct xe_residency {
  * @actual: its frequency
  * @requested: likewise
  * @known: any work since its engines were last read was done in this watch
- * @before: just before they last were
- * @after: just after, since reading them wakes it
+ * @last: its residency just after they last were, since reading them wakes it
+ * @kept_awake_ns: by that reading, which took part of the present tick
  * @nr_engines: of @engines
  * @engines: with their counters as last read
  */
@@ -55,7 +55,8 @@ struct xe_gt {
 	u64 config;
 	struct gpubusy_meter *rc6, *actual, *requested;
 	bool known;
-	struct xe_residency before, after;
+	struct xe_residency last;
+	u64 kept_awake_ns;
 	unsigned int nr_engines;
 	struct xe_engine engines[GPUBUSY_MAX_ENGINES];
 };
@@ -202,17 +203,18 @@ static int read_engine(struct xe_source *xe, struct xe_engine *engine)
 }
 
 /* As on i915, time asleep counts as 0 MHz. */
-static int read_frequency(struct xe_source *xe, u64 config, struct gpubusy_meter *meter,
-			  u64 awake_ns)
+static void credit_frequency(struct gpubusy_meter *meter, u64 mhz, u64 awake_ns)
 {
-	u64 mhz = 0;
-	int err;
+	if (meter)
+		meter->pending += mhz * awake_ns;
+}
 
+static int read_frequency(struct xe_source *xe, u64 config, const struct gpubusy_meter *meter,
+			  u64 *mhz)
+{
 	if (!meter)
 		return 0;
-	err = read_counter(xe, config, &mhz);
-	meter->pending += mhz * awake_ns;
-	return err ?: mhz >= ALL_ONES_MHZ ? -EIO : 0;
+	return read_counter(xe, config, mhz) ?: *mhz >= ALL_ONES_MHZ ? -EIO : 0;
 }
 
 /*
@@ -251,14 +253,15 @@ static bool slept_between(const struct xe_residency *then, const struct xe_resid
 static void credit_sleep(struct xe_gt *gt, u64 ns)
 {
 	if (gt->rc6)
-		gt->rc6->pending += ns;
+		gt->rc6->pending += ns - min(ns, gt->kept_awake_ns);
+	gt->kept_awake_ns = 0;
 }
 
 static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 {
+	u64 awake_ns, actual_mhz = 0, requested_mhz = 0;
 	struct xe_residency now;
 	unsigned int i;
-	u64 awake_ns;
 	int err;
 
 	err = read_residency(xe, gt, &now);
@@ -268,19 +271,23 @@ static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 		gt->known = false;
 		return -EIO;
 	}
-	if (gt->known && slept_between(&gt->after, &now)) {
+	if (gt->known && slept_between(&gt->last, &now)) {
 		credit_sleep(gt, xe->elapsed_ns);
 		return 0;
 	}
 
-	awake_ns = min(awake_between(&gt->before, &now), xe->elapsed_ns);
+	awake_ns = min(awake_between(&gt->last, &now), xe->elapsed_ns);
 	credit_sleep(gt, xe->elapsed_ns - awake_ns);
-	gt->before = now;
 	for (i = 0; i < gt->nr_engines && !err; i++)
 		err = read_engine(xe, &gt->engines[i]);
-	err = err ?: read_frequency(xe, gt->config | XE_ACTUAL_MHZ, gt->actual, awake_ns) ?:
-	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, awake_ns) ?:
-	      read_residency(xe, gt, &gt->after);
+	err = err ?: read_frequency(xe, gt->config | XE_ACTUAL_MHZ, gt->actual, &actual_mhz) ?:
+	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, &requested_mhz) ?:
+	      read_residency(xe, gt, &gt->last);
+	if (!err) {
+		gt->kept_awake_ns = min(awake_between(&now, &gt->last), gt->last.read_ns - now.read_ns);
+		credit_frequency(gt->actual, actual_mhz, awake_ns + gt->kept_awake_ns);
+		credit_frequency(gt->requested, requested_mhz, awake_ns + gt->kept_awake_ns);
+	}
 
 	/* The first reading only says where the counters stand. */
 	xe->doubtful |= !gt->known;

@@ -62,8 +62,12 @@ engines_match_truth() {
 	done
 }
 
+# Our span is a few ticks longer than the truth's, and the GPU may or may not sleep through those.
 rc6_matches_truth() {
-	counted residency.rc6 $(($(field measured "$seen" | cut -d. -f1) - $(true_ms awake)))
+	local unknown=$((($(field measured "$seen" | cut -d. -f1) - $(true_ms wall)) / 2))
+	local tolerance=$((tolerance + ${unknown#-}))
+
+	counted residency.rc6 $(($(true_ms wall) - $(true_ms awake) + unknown))
 }
 
 has_only_its_engines() {
