@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-tool-packages += ncursesw inih
+tool-packages += ncurses inih
