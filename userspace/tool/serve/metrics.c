@@ -98,5 +98,5 @@ static const struct command_option options[] = {
 	{}
 };
 
-COMMAND(metrics, .name = "metrics", .summary = "print Prometheus metrics once, or to a text file",
+COMMAND(metrics, .name = "metrics", .summary = "Print Prometheus metrics once, or to a text file",
 	.options = options, .run = run_metrics);

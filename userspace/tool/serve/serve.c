@@ -86,5 +86,5 @@ static const struct command_option options[] = {
 	{}
 };
 
-COMMAND(serve, .name = "serve", .summary = "serve metrics to Prometheus", .options = options,
+COMMAND(serve, .name = "serve", .summary = "Serve metrics to Prometheus", .options = options,
 	.run = run_serve);
