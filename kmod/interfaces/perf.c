@@ -77,7 +77,8 @@ static struct gpubusy_gpu *count_event(unsigned int card, struct gpubusy_gpu *ex
 	if (keeper && (!expected || keeper->gpu == expected)) {
 		gpu = expected ?: gpubusy_gpu_get(keeper->gpu);
 		WRITE_ONCE(keeper->nr_events, keeper->nr_events + change);
-		queue_delayed_work(gpubusy_wq, &keeper->work, 0);
+		if (change > 0)
+			queue_delayed_work(gpubusy_wq, &keeper->work, 0);
 	}
 	xa_unlock(&keepers);
 	return gpu;
