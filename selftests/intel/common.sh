@@ -52,6 +52,18 @@ counted() {
 	near "$(field "$1" "$seen")" $(($2 * ${3:-1})) $((tolerance * ${3:-1}))
 }
 
+# counted_up_to NAME MS MORE_MS [FACTOR]: anywhere from MS to MS + MORE_MS.
+counted_up_to() {
+	local half=$(($3 / 2))
+	local tolerance=$((tolerance + ${half#-}))
+
+	counted "$1" $(($2 + half)) "${4-}"
+}
+
+measured_ms() {
+	field measured "$seen" | cut -d. -f1
+}
+
 # engines_match_truth PREFIX
 engines_match_truth() {
 	local i
@@ -64,10 +76,8 @@ engines_match_truth() {
 
 # Our span is a few ticks longer than the truth's, and the GPU may or may not sleep through those.
 rc6_matches_truth() {
-	local unknown=$((($(field measured "$seen" | cut -d. -f1) - $(true_ms wall)) / 2))
-	local tolerance=$((tolerance + ${unknown#-}))
-
-	counted residency.rc6 $(($(true_ms wall) - $(true_ms awake) + unknown))
+	counted_up_to residency.rc6 $(($(true_ms wall) - $(true_ms awake))) \
+		$(($(measured_ms) - $(true_ms wall)))
 }
 
 has_only_its_engines() {
