@@ -2,7 +2,8 @@
 /*
  * Answers the calls that libgpubusy makes to NVML with fixed figures, and logs sessions to standard
  * error. It exercises our side only, and says nothing of how the real library behaves.
- * NVML_RESULT is what reading the load returns, and NVML_PID the one process.
+ * NVML_RESULT is what reading the load returns, and NVML_PID the one process. There are new samples
+ * at each call, or once in NVML_PERIOD_MS.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,13 @@ static int give(unsigned int *place, unsigned int value)
 {
 	*place = value;
 	return NVML_OK;
+}
+
+static unsigned long long latest_sample_us(void)
+{
+	unsigned long long now_us = now_ns() / 1000;
+
+	return now_us - now_us % (1000 * setting("NVML_PERIOD_MS") ?: 1);
 }
 
 int nvmlInit_v2(void)
@@ -71,10 +79,12 @@ int nvmlDeviceGetDecoderUtilization(struct nvml_device *device, unsigned int *pe
 int nvmlDeviceGetSamples(struct nvml_device *device, int type, unsigned long long after_us,
 			 int *value_type, unsigned int *count, struct nvml_sample *samples)
 {
-	if (type != NVML_GPU_SAMPLES)
+	unsigned long long latest_us = latest_sample_us();
+
+	if (type != NVML_GPU_SAMPLES || latest_us <= after_us)
 		return NVML_NOT_FOUND;
-	samples[0] = (struct nvml_sample){ after_us + 1, { 20 } };
-	samples[1] = (struct nvml_sample){ after_us + 2, { 60 } };
+	samples[0] = (struct nvml_sample){ latest_us - 1, { 20 } };
+	samples[1] = (struct nvml_sample){ latest_us, { 60 } };
 	return give(count, 2);
 }
 
@@ -97,10 +107,14 @@ int nvmlDeviceGetGraphicsRunningProcesses_v3(struct nvml_device *device, unsigne
 int nvmlDeviceGetProcessUtilization(struct nvml_device *device, struct nvml_process_sample *samples,
 				    unsigned int *count, unsigned long long after_us)
 {
+	unsigned long long latest_us = latest_sample_us();
+
 	*count = 1;
 	if (!samples)
 		return NVML_INSUFFICIENT_SIZE;
-	*samples = (struct nvml_process_sample){ setting("NVML_PID"), after_us + 1, .gpu = 25 };
+	if (latest_us <= after_us)
+		return NVML_NOT_FOUND;
+	*samples = (struct nvml_process_sample){ setting("NVML_PID"), latest_us, .gpu = 25 };
 	return NVML_OK;
 }
 

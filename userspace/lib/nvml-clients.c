@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "nvml.h"
 #include "system.h"
@@ -74,8 +75,6 @@ static void add_sample(struct nvml_clients *clients, const struct nvml_process_s
 {
 	struct nvml_account *account = sample->pid ? get_account(clients, sample->pid) : NULL;
 
-	if (sample->time_us > clients->last_sample_us)
-		clients->last_sample_us = sample->time_us;
 	if (!account || sample->gpu > 100 || sample->encoder > 100 || sample->decoder > 100)
 		return;
 	account->sample_count++;
@@ -85,13 +84,19 @@ static void add_sample(struct nvml_clients *clients, const struct nvml_process_s
 }
 
 /* Returns whether this GPU times processes at all. */
-static bool add_samples(struct nvml_clients *clients, struct nvml_device *device)
+static bool renew_samples(struct nvml_clients *clients, struct nvml_device *device)
 {
 	const struct nvml *nvml = nvml_load();
 	struct nvml_process_sample *samples;
 	unsigned int count = 0;
 	int result = nvml->process_samples(device, NULL, &count, clients->last_sample_us);
 
+	for (size_t i = 0; i < clients->count; i++) {
+		struct nvml_account *account = &clients->accounts[i];
+
+		account->sample_count = 0;
+		memset(account->percent_sums, 0, sizeof(account->percent_sums));
+	}
 	if (result != NVML_OK && result != NVML_INSUFFICIENT_SIZE)
 		return result != NVML_NOT_SUPPORTED && result != NVML_NO_PERMISSION;
 	count += SPARE;
@@ -105,19 +110,20 @@ static bool add_samples(struct nvml_clients *clients, struct nvml_device *device
 }
 
 void nvml_update_clients(struct nvml_clients *clients, struct nvml_device *device,
-			 uint64_t elapsed_ns)
+			 uint64_t elapsed_ns, unsigned long long sample_us)
 {
+	/* The driver samples only 1 to 6 times a second, and its last shares stand in between. */
+	bool is_new = !sample_us || sample_us != clients->last_sample_us;
 	const struct nvml *nvml = nvml_load();
 	size_t kept = 0;
-	bool timed;
 
 	for (size_t i = 0; i < clients->count; i++)
-		clients->accounts[i] = (struct nvml_account){
-			.report = clients->accounts[i].report, .visible = clients->accounts[i].visible,
-		};
+		clients->accounts[i].listed = false;
 	list_processes(clients, device, nvml->compute_processes);
 	list_processes(clients, device, nvml->graphics_processes);
-	timed = add_samples(clients, device);
+	if (is_new)
+		clients->timed = renew_samples(clients, device);
+	clients->last_sample_us = sample_us;
 
 	for (size_t i = 0; i < clients->count; i++) {
 		struct nvml_account *account = &clients->accounts[i];
@@ -125,7 +131,7 @@ void nvml_update_clients(struct nvml_clients *clients, struct nvml_device *devic
 		for (int engine = 0; account->sample_count && engine < NVML_ENGINES; engine++)
 			account->report.busy_ns[engine] += elapsed_ns / 100 *
 				account->percent_sums[engine] / account->sample_count;
-		account->report.timed = timed;
+		account->report.timed = clients->timed;
 		account->report.ended = !account->listed;
 		if (account->listed || (account->sample_count && elapsed_ns))
 			clients->accounts[kept++] = *account;

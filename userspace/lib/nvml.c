@@ -14,6 +14,8 @@
 
 #define MAX_SAMPLES	1024
 #define NAME_SIZE	96
+/* The driver keeps 72 samples, and takes up to 6 a second. What came before them is not known. */
+#define REMEMBERED_NS	(12 * NS_PER_S)
 
 static const struct {
 	const char *name;
@@ -165,7 +167,7 @@ static int add_load(struct nvml_gpu *state, struct snapshot *snapshot)
 static int nvml_read(struct gpubusy_gpu *gpu, void *opaque, struct snapshot *snapshot)
 {
 	struct nvml_gpu *state = opaque;
-	uint64_t now = now_ns();
+	uint64_t now = gpu->context->step_ns;
 
 	state->elapsed_ns = state->read_ns ? now - state->read_ns : 0;
 	if (gpu_asleep(gpu)) {
@@ -185,6 +187,7 @@ static int nvml_read(struct gpubusy_gpu *gpu, void *opaque, struct snapshot *sna
 	}
 
 	state->read_ns = now;
+	state->elapsed_ns = MIN(state->elapsed_ns, REMEMBERED_NS);
 	state->result = open_session(gpu, state) ?: add_load(state, snapshot);
 	if (state->result == NVML_OK) {
 		snapshot->state = GPUBUSY_ACTIVE;
@@ -203,7 +206,8 @@ static void nvml_read_clients(struct gpubusy_gpu *gpu, void *opaque, unsigned in
 	struct nvml_gpu *state = opaque;
 
 	if (state->device)
-		nvml_update_clients(&state->clients, state->device, state->elapsed_ns);
+		nvml_update_clients(&state->clients, state->device, state->elapsed_ns,
+				    state->last_sample_us[NVML_GRAPHICS]);
 	nvml_report_clients(&state->clients, gpu);
 }
 

@@ -83,11 +83,15 @@ struct nvml_clients {
 	size_t count;
 	uint64_t next_id;
 	unsigned long long last_sample_us;
+	bool timed;
 };
 
-/* Credits each process with its share of @elapsed_ns, and forgets those that have ended. */
+/*
+ * Credits each process with its share of @elapsed_ns, and forgets those that have ended.
+ * @sample_us is the time of the GPU's latest sample, or 0 if it gives none.
+ */
 void nvml_update_clients(struct nvml_clients *clients, struct nvml_device *device,
-			 uint64_t elapsed_ns);
+			 uint64_t elapsed_ns, unsigned long long sample_us);
 void nvml_report_clients(const struct nvml_clients *clients, struct gpubusy_gpu *gpu);
 
 #endif
