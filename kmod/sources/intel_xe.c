@@ -46,6 +46,7 @@ struct xe_residency {
  * @actual: its frequency
  * @requested: likewise
  * @known: any work since its engines were last read was done in this watch
+ * @working: that reading found work, whose end may have passed for part of the reading
  * @last: its residency just after they last were, since reading them wakes it
  * @kept_awake_ns: by that reading, which took part of the present tick
  * @nr_engines: of @engines
@@ -54,7 +55,7 @@ struct xe_residency {
 struct xe_gt {
 	u64 config;
 	struct gpubusy_meter *rc6, *actual, *requested;
-	bool known;
+	bool known, working;
 	struct xe_residency last;
 	u64 kept_awake_ns;
 	unsigned int nr_engines;
@@ -271,15 +272,20 @@ static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 		gt->known = false;
 		return -EIO;
 	}
-	if (gt->known && slept_between(&gt->last, &now)) {
+	if (gt->known && !gt->working && slept_between(&gt->last, &now)) {
 		credit_sleep(gt, xe->elapsed_ns);
 		return 0;
 	}
 
 	awake_ns = min(awake_between(&gt->last, &now), xe->elapsed_ns);
 	credit_sleep(gt, xe->elapsed_ns - awake_ns);
-	for (i = 0; i < gt->nr_engines && !err; i++)
+	gt->working = false;
+	for (i = 0; i < gt->nr_engines && !err; i++) {
+		u64 active = gt->engines[i].active;
+
 		err = read_engine(xe, &gt->engines[i]);
+		gt->working |= gt->engines[i].active != active;
+	}
 	err = err ?: read_frequency(xe, gt->config | XE_ACTUAL_MHZ, gt->actual, &actual_mhz) ?:
 	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, &requested_mhz) ?:
 	      read_residency(xe, gt, &gt->last);
@@ -340,6 +346,16 @@ static bool get_if_active(struct gpubusy_gpu *gpu)
 	return active;
 }
 
+static bool was_working(const struct xe_source *xe)
+{
+	const struct xe_gt *gt;
+
+	for_each_gt(gt, xe)
+		if (gt->working)
+			return true;
+	return false;
+}
+
 static int xe_collect(struct gpubusy_source *source, u64 elapsed_ns)
 {
 	struct xe_source *xe = to_xe(source);
@@ -349,7 +365,7 @@ static int xe_collect(struct gpubusy_source *source, u64 elapsed_ns)
 	struct xe_gt *gt;
 	int err;
 
-	if ((!in_use && released_ns <= xe->touched_ns) || !get_if_active(gpu)) {
+	if ((!in_use && released_ns <= xe->touched_ns && !was_working(xe)) || !get_if_active(gpu)) {
 		for_each_gt(gt, xe)
 			credit_sleep(gt, elapsed_ns);
 		return 0;
