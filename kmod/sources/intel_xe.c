@@ -4,6 +4,7 @@
  * GT out of C6 too. So none stays open: each is opened for one reading, and only if somebody else
  * has used the GPU since the last. The driver's counters run on in between.
  */
+#include <linux/async.h>
 #include <linux/math64.h>
 #include <linux/pm_runtime.h>
 
@@ -163,6 +164,13 @@ static int xe_attach(struct gpubusy_source *source)
 	return err ?: source->gpu->nr_engines ? 0 : -ENODEV;
 }
 
+static ASYNC_DOMAIN_EXCLUSIVE(closing_events);
+
+static void close_event(void *event, async_cookie_t cookie)
+{
+	perf_event_release_kernel(event);
+}
+
 /* An event counts from when it started, but notes the driver's own value at that moment. */
 static int read_counter(struct xe_source *xe, u64 config, u64 *value)
 {
@@ -171,7 +179,11 @@ static int read_counter(struct xe_source *xe, u64 config, u64 *value)
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	*value = local64_read(&event->hw.prev_count);
-	return perf_event_release_kernel(event);
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		return perf_event_release_kernel(event);
+	/* Here each would keep the GT awake for RCU grace periods, so they wait together. */
+	async_schedule_domain(close_event, event, &closing_events);
+	return 0;
 }
 
 static int read_engine(struct xe_source *xe, struct xe_engine *engine)
@@ -287,8 +299,9 @@ static int read_gt(struct xe_source *xe, struct xe_gt *gt)
 		gt->working |= gt->engines[i].active != active;
 	}
 	err = err ?: read_frequency(xe, gt->config | XE_ACTUAL_MHZ, gt->actual, &actual_mhz) ?:
-	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, &requested_mhz) ?:
-	      read_residency(xe, gt, &gt->last);
+	      read_frequency(xe, gt->config | XE_REQUESTED_MHZ, gt->requested, &requested_mhz);
+	async_synchronize_full_domain(&closing_events);
+	err = err ?: read_residency(xe, gt, &gt->last);
 	if (!err) {
 		gt->kept_awake_ns = min(awake_between(&now, &gt->last), gt->last.read_ns - now.read_ns);
 		credit_frequency(gt->actual, actual_mhz, awake_ns + gt->kept_awake_ns);
@@ -312,6 +325,7 @@ static long read_gts(void *source)
 		err = gt->nr_engines ? read_gt(xe, gt) : 0;
 		first = first ?: err;
 	}
+	async_synchronize_full_domain(&closing_events);
 	return first ?: xe->doubtful ? -EAGAIN : 0;
 }
 
